@@ -5,6 +5,7 @@ import hashlib
 import os
 import pathlib
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -32,19 +33,31 @@ def kind_of(log):
     return f"{verdict[1] if verdict else 'no verdict'} {frame[1] if frame else ''}"
 
 
+def processor_seconds(pid):
+    fields = pathlib.Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def run_until_failure(fuzzer, target, folder, seconds):
+    """libFuzzer's own limit goes by the clock, which a busy machine would cut short."""
     command = [fuzzer, f"--target={target}", "corpus", "-dict=words", "-max_len=8192", "-timeout=0"]
-    command += [f"-max_total_time={seconds}", "-print_final_stats=1", "-report_slow_units=1000"]
+    command += ["-print_final_stats=1", "-report_slow_units=1000"]
     command += ["-entropic_scale_per_exec_time=1", "-rss_limit_mb=3000"]
-    done = subprocess.run(command, cwd=folder, env=ENVIRONMENT | os.environ, stderr=subprocess.PIPE)
-    return done.returncode, done.stderr.decode(errors="replace")
+    log = folder / "log"
+    with log.open("wb") as stream:
+        child = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT | os.environ, stderr=stream)
+        while child.poll() is None:
+            if processor_seconds(child.pid) >= seconds:
+                child.send_signal(signal.SIGUSR1)
+            time.sleep(1)
+    return child.returncode, log.read_text(errors="replace")
 
 
 def fuzz(fuzzer, target, folder, seconds):
     prepare(target, folder)
-    start, before = time.monotonic(), os.times()
+    before = sum(os.times()[2:4])
     runs, failures = 0, {}
-    while (left := round(start + seconds - time.monotonic())) > 0:
+    while (left := seconds + before - sum(os.times()[2:4])) > 0:
         status, log = run_until_failure(fuzzer, target, folder, left)
         runs += sum(map(int, re.findall(r"number_of_executed_units: (\d+)", log)))
         if status == 0:
@@ -56,9 +69,8 @@ def fuzz(fuzzer, target, folder, seconds):
         path.with_suffix(".log").write_text(log[-30000:])
         (folder / "corpus" / written[2]).unlink(missing_ok=True)
         failures.setdefault(kind_of(log), []).append(path)
-    cpu = sum(os.times()[2:4]) - sum(before[2:4])
-    wall = time.monotonic() - start
-    print(f"{target}: {runs} runs in {wall:.0f} s, {cpu:.0f} s of CPU", flush=True)
+    used = sum(os.times()[2:4]) - before
+    print(f"{target}: {runs} runs in {used:.0f} s of processor time", flush=True)
     for kind, paths in failures.items():
         print(f"  {kind}: {min(paths, key=lambda path: path.stat().st_size)}", flush=True)
     return not failures
@@ -68,7 +80,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fuzzer", type=os.path.abspath, required=True)
     parser.add_argument("--work", type=pathlib.Path, required=True, help="keeps the corpora")
-    parser.add_argument("--seconds", type=int, default=600, help="for each target")
+    parser.add_argument("--seconds", type=int, default=600, help="of processor time for each")
     parser.add_argument("targets", nargs="*", help=f"of {', '.join(TARGETS)}; by default all")
     args = parser.parse_args()
     if unknown := set(args.targets) - set(TARGETS):
