@@ -86,9 +86,11 @@ public:
       : finding_(finding), wishes_(wishes), tactic_(tactic), scene_(scene) {}
 
   std::optional<Proposal> propose() {
+    // Hundreds of targets may share each entry.
+    std::set<Use> removed;
     for (const Wish &wish : wishes_)
       for (const Use &use : scene_.usesOf(wish.target))
-        if (wish.remove.contains(use.image) && !remove(use))
+        if (wish.remove.contains(use.image) && removed.insert(use).second && !remove(use))
           return std::nullopt;
     for (const Wish &wish : wishes_)
       for (Image image : wish.add)

@@ -28,6 +28,8 @@ struct Use {
   Image image;
   const UsedSlot *whole = nullptr;
   const UsedSlot *number = nullptr;
+
+  auto operator<=>(const Use &) const = default;
 };
 
 /// A plan with the files that it was read from: the project as it is, or with edits on trial.

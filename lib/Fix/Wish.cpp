@@ -75,19 +75,29 @@ Wishes withOldestPtx(Wishes wishes) {
   return wishes;
 }
 
+ImageSet ptxThatIsLoaded(const ImageSet &images) {
+  ImageSet loaded;
+  for (const Architecture &gpu : Catalog::builtin().architectures)
+    if (std::optional<Image> image = gpu.renamedTo ? std::nullopt : loadedImage(images, gpu.arch);
+        image && image->kind == Image::Kind::Ptx)
+      loaded.insert(*image);
+  return loaded;
+}
+
 /// Takes out the PTX that the new images would leave no GPU to load.
 Wishes withoutSupersededPtx(Wishes wishes, const BuildPlan &plan) {
-  auto isLoaded = [](Image image, const ImageSet &images) {
-    return std::ranges::any_of(Catalog::builtin().architectures, [&](const Architecture &gpu) {
-      return !gpu.renamedTo && loadedImage(images, gpu.arch) == image;
-    });
+  std::map<ImageSet, ImageSet> known;
+  auto loadedOf = [&](const ImageSet &images) -> const ImageSet & {
+    auto [entry, isNew] = known.try_emplace(images);
+    if (isNew)
+      entry->second = ptxThatIsLoaded(images);
+    return entry->second;
   };
   for (Wish &wish : wishes) {
     PlannedTarget target = plan.at(wish.target);
-    const ImageSet before = target.target.request.images(), after = imagesAfter(wish, target);
-    for (Image image : before)
-      if (image.kind == Image::Kind::Ptx && isLoaded(image, before) && !isLoaded(image, after))
-        wish.remove.insert(image);
+    const ImageSet &after = loadedOf(imagesAfter(wish, target));
+    std::ranges::set_difference(loadedOf(target.target.request.images()), after,
+                                std::inserter(wish.remove, wish.remove.end()));
   }
   return wishes;
 }
