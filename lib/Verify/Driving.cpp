@@ -82,6 +82,8 @@ public:
   }
 
 private:
+  enum class Stage { Configuring, Building };
+
   void driveCMake() {
     if (!configure())
       return;
@@ -96,7 +98,7 @@ private:
       appendAll(command,
                 Arguments{"--parallel",
                           std::to_string(std::max(1U, std::thread::hardware_concurrency()))});
-    run("building", command);
+    run(Stage::Building, command);
     run_.named = readCMakeTargets(run_.buildFolder).value_or(run_.named);
   }
 
@@ -107,7 +109,7 @@ private:
     for (const auto &[name, value] : recipe_.defines)
       command.push_back(concat("-D", name, '=', value));
     if (run_.buildFolder.empty()) {
-      const std::string output = run("configuring", command, /*keepOutput=*/true);
+      const std::string output = run(Stage::Configuring, command, /*keepOutput=*/true);
       if (run_.status != 0)
         return false;
       run_.buildFolder = configuredFolder(output);
@@ -118,7 +120,7 @@ private:
     }
     requestCMakeTargets(run_.buildFolder);
     appendAll(command, Arguments{"-B", shown(run_.buildFolder)});
-    run("configuring", command);
+    run(Stage::Configuring, command);
     return run_.status == 0;
   }
 
@@ -132,7 +134,7 @@ private:
                          "--build-lib",  shown(libraries),
                          "--build-temp", shown(run_.buildFolder + "/temp")};
     appendAll(command, recipe_.arguments);
-    run("building", command);
+    run(Stage::Building, command);
   }
 
   void drivePip() {
@@ -157,7 +159,7 @@ private:
       const std::string object = path::resolve(recipe_.directory, command.back());
       makeFolder(path::parent(object));
       command.insert(command.begin(), recipe_.compiler->path);
-      run("building", command);
+      run(Stage::Building, command);
       if (run_.status != 0)
         return;
       run_.named.push_back({"", object});
@@ -174,7 +176,7 @@ private:
       cmakeFolder_ = plannedCMakeFolder();
     if (cmakeFolder_ && !path::isWithin(recipe_.directory, *cmakeFolder_))
       watch(*cmakeFolder_);
-    run("building", command);
+    run(Stage::Building, command);
     for (const Expectation::Planned &target : expectation_.targets())
       if (!target.output.empty())
         run_.named.push_back({target.name, target.output});
@@ -238,10 +240,13 @@ private:
                        Version::parse(run_.calls.back().version).value_or(Version{})};
   }
 
-  std::string run(std::string_view stage, const Arguments &arguments, bool keepOutput = false) {
-    const Command command{arguments, recipe_.directory, interception_.enter(environment_)};
+  std::string run(Stage stage, const Arguments &arguments, bool keepOutput = false) {
+    // CMake's trials of the compiler are no part of the record, and matter only to a rewrite.
+    const bool intercepts = recipe_.retarget || stage != Stage::Configuring;
+    const Command command{arguments, recipe_.directory,
+                          intercepts ? interception_.enter(environment_) : environment_};
     run_.commands.push_back(command.display());
-    console_.announce(stage, run_.commands.back());
+    console_.announce(stage == Stage::Building ? "building" : "configuring", run_.commands.back());
     Finished finished = stream(command, {console_.output, keepOutput});
     run_.status = finished.status;
     return std::move(finished.output);

@@ -94,6 +94,11 @@ void keepThisMachinesWay(std::vector<Configuration> &configurations, FileSystem 
   });
 }
 
+bool mayStopCompilation(Rule rule) {
+  return rule == Rule::InvalidArch || rule == Rule::UnsupportedArch ||
+         rule == Rule::UnavailableFeature;
+}
+
 } // namespace
 
 Build planRecipe(const Recipe &recipe, bool honourCache, FileSystem &files) {
@@ -130,10 +135,19 @@ Build planRecipe(const Recipe &recipe, bool honourCache, FileSystem &files) {
   return whole;
 }
 
+Build withStoppingRulesOnly(Build plan) {
+  auto settings = std::make_shared<Settings>(*plan.settings);
+  for (const RuleInfo &info : allRules())
+    if (!mayStopCompilation(info.rule))
+      settings->levels[info.rule] = Level::Off;
+  plan.settings = settings;
+  return plan;
+}
+
 bool stopsCompilation(const Finding &finding, const BuildPlan &plan, FileSystem &files) {
-  const bool isRefusal = finding.rule == Rule::InvalidArch || finding.rule == Rule::UnsupportedArch;
-  if (finding.level != Level::Error || (!isRefusal && finding.rule != Rule::UnavailableFeature))
+  if (finding.level != Level::Error || !mayStopCompilation(finding.rule))
     return false;
+  const bool isRefusal = finding.rule != Rule::UnavailableFeature;
   // nvcc does not assemble PTX that it only embeds, so the proof finds that fault instead.
   const auto isAssembled = [&](const Image &image) {
     return image.kind == Image::Kind::Cubin && finding.archs.contains(image.virtualArch);

@@ -99,7 +99,8 @@ public:
       return planRecipe(used, /*honourCache=*/found_.fixed.empty(), files_);
     };
     const Build planned = plan(recipe);
-    const Analysis actual = analysePlan(planned, request_, files_);
+    const Analysis actual =
+        analysePlan(checksProject ? withStoppingRulesOnly(planned) : planned, request_, files_);
     const std::vector<Finding> blockers = blockersIn(actual, files_);
     if (checksProject)
       addFindings(blockers);
