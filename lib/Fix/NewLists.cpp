@@ -15,6 +15,7 @@ namespace cuarch::fix {
 namespace {
 
 constexpr std::string_view torchVariable = "TORCH_CUDA_ARCH_LIST";
+constexpr size_t maxLineLength = 100;
 
 std::vector<Span> wordsOf(Span line) {
   std::vector<Span> words;
@@ -83,6 +84,38 @@ Items compactFlags(const ImageSet &images) {
   return flags;
 }
 
+/// What continues the command of `compiler` on a new line, or nothing where that is not known.
+std::string lineBreakAfter(Span compiler) {
+  const SourceFile &file = *compiler.file;
+  Language language = languageOf(file);
+  Span command = logicalLineOf(compiler);
+  std::string indent(indentOf(command));
+  if (language == Language::CMake || language == Language::Data || quoteAround(compiler))
+    return {};
+  // YAML folds the lines of a plain value into one, whatever the shell.
+  if (Span key = language == Language::Yaml ? findWord(cover(command, compiler), "run:") : Span{})
+    return '\n' + std::string(key.begin - linesOf(key).begin + 2, ' ');
+  // The shells of Windows have no backslash for it.
+  if (language == Language::Yaml && contains(toLower(file.text()), "windows"))
+    return {};
+  return concat(" \\\n", indent, language == Language::Yaml ? "  " : "    ");
+}
+
+/// Puts `flags` after `compiler`, each on a line of its own where one line would be too long.
+Changes insertFlags(const Items &flags, Span compiler) {
+  std::string words = ' ' + joinWords(flags, " "), next = lineBreakAfter(compiler);
+  if (next.empty() || flags.size() == 1 ||
+      linesOf(compiler).text().size() + words.size() <= maxLineLength)
+    return {{endOf(compiler), words}};
+  std::string lines;
+  for (const Item &flag : flags)
+    lines += next + join(flag, " ");
+  std::string_view rest = between(compiler, endOf(linesOf(compiler))).text();
+  if (trim(rest, " \t\\").empty())
+    return {{endOf(compiler), lines}};
+  return {{between(compiler, spanOf(*compiler.file, trim(rest))), lines + next}};
+}
+
 Proposals addFlagsToCommand(const ImageSet &images, const PlannedTarget &target) {
   Span compiler = compilerAt(target.target.place);
   if (!compiler)
@@ -97,6 +130,7 @@ Proposals addFlagsToCommand(const ImageSet &images, const PlannedTarget &target)
       lines.push_back(concat(variable.name.text(), " += ", join(flag, " ")));
     if (variable)
       proposals.push_back({{insertBelow(logicalLineOf(variable.name), join(lines, "\n"))}});
+    proposals.push_back({insertFlags(flags, compiler)});
     proposals.push_back({{{endOf(compiler), ' ' + joinWords(flags, " ")}}});
   }
   return proposals;

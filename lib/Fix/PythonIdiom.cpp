@@ -54,6 +54,8 @@ Elements elementsOf(const Slot &slot) {
   std::vector<const Node *> nodes = nodesAround(slot.core);
   for (size_t i = nodes.size(); i-- > 0;) {
     const Node &node = *nodes[i];
+    if (slot.form == Slot::Form::Number && node.span == slot.core)
+      continue;
     if (isSequence(node)) {
       Span span;
       for (const Node &element : node.children)

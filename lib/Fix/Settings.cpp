@@ -151,6 +151,40 @@ Proposals dropHostArchFlag(const IgnoredSetting &setting) {
   return {{*changes, concat("remove ", flag.text()), "host code is then built without it"}};
 }
 
+/// Whether the file names an architecture for nvcc anywhere but in `flags`.
+bool hasOtherArchFlags(const SourceFile &file, const std::vector<Span> &flags) {
+  for (std::string_view name : {"arch=compute_", "-arch", "--gpu-architecture"})
+    for (size_t at = 0; (at = file.text().find(name, at)) != Text::npos; ++at)
+      if (std::ranges::none_of(flags, [&](Span flag) { return flag.contains(file.span(at, at)); }))
+        return true;
+  return false;
+}
+
+/// Lets the script's own list through, by taking out the flags that it gives beside it.
+Proposals dropArchFlags(const IgnoredSetting &setting, const Finding &finding, Scene &scene) {
+  std::vector<SlotEdit> edits;
+  std::vector<Span> flags;
+  for (TargetRef target : finding.targets)
+    for (const Use &use : scene.usesOf(target)) {
+      if (!use.whole || use.whole->slot.form != Slot::Form::Flag ||
+          holds(flags, use.whole->slot.core))
+        continue;
+      const Slot &slot = use.whole->slot;
+      if (slot.computed || slot.core.file != setting.place.file)
+        return {};
+      flags.push_back(slot.core);
+      edits.push_back({.slot = slot, .removed = true});
+    }
+  // One that is left in a branch for another toolkit would be all that is built there.
+  if (hasOtherArchFlags(*setting.place.file, flags))
+    return {};
+  std::optional<Changes> changes = writeEdits(std::move(edits), flags, false);
+  if (!changes)
+    return {};
+  return {{*changes, "remove the flags that name architectures",
+           "they may be what is meant, and not the list"}};
+}
+
 /// Of two -arch flags nvcc takes the last, but -gencode flags add up.
 Proposals keepBothArchFlags(const Finding &finding, Scene &scene) {
   for (TargetRef ref : finding.targets) {
@@ -201,8 +235,11 @@ Proposals proposeRevival(const Finding &finding, Scene &scene) {
         continue;
       if (setting.cause == IgnoredSetting::Cause::Misspelt)
         return rename(setting);
-      if (setting.cause == IgnoredSetting::Cause::DisabledByFlag)
-        return dropHostArchFlag(setting);
+      if (setting.cause == IgnoredSetting::Cause::DisabledByFlag) {
+        Proposals proposals = dropHostArchFlag(setting);
+        appendAll(proposals, dropArchFlags(setting, finding, scene));
+        return proposals;
+      }
       if (languageOf(*setting.place.file) == Language::CMake)
         return reviveInCMake(setting);
       return reviveInScript(setting);

@@ -2,6 +2,8 @@
 
 #include "Arch/Spellings.h"
 #include "Fix/CMakeCommands.h"
+#include "Fix/Idiom.h"
+#include "Fix/PythonNodes.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 
@@ -142,6 +144,33 @@ Span keywordOf(const RequestedImage &requested) {
              : Span{};
 }
 
+/// Whether the node is `(8, 6)` or `[8, 6]`, for sm_86.
+bool isPairFor(const python::Node &node, Arch arch) {
+  using python::NodeKind;
+  return (node.is(NodeKind::Tuple) || node.is(NodeKind::List)) && node.children.size() == 2 &&
+         node[0].is(NodeKind::Integer) && node[0].integer == arch.major() &&
+         node[1].is(NodeKind::Integer) && node[1].integer == arch.minor() &&
+         contains("([", node.span.text().substr(0, 1));
+}
+
+/// The pair of which a Python file makes the number that comes from `origin`.
+Span pairBehind(Span origin, Arch arch) {
+  for (const python::Node *node : nodesAround(origin))
+    if (isPairFor(*node, arch))
+      return node->span;
+  // Arithmetic loses the places of its operands, but a pair that only one list has must be the one.
+  std::vector<Span> listed;
+  python::walk(python::syntaxOf(*origin.file).root, [&](const python::Node &node) {
+    using python::NodeKind;
+    if (node.is(NodeKind::List) || node.is(NodeKind::Tuple) || node.is(NodeKind::Set))
+      for (const python::Node &element : node.children)
+        if (isPairFor(element, arch))
+          listed.push_back(element.span);
+    return true;
+  });
+  return listed.size() == 1 ? listed[0] : Span{};
+}
+
 Items eachAlone(const std::vector<std::string> &words) {
   Items items;
   for (const std::string &word : words)
@@ -157,7 +186,11 @@ Items spellNumbers(const Slot &slot, const ImageSet &images) {
     archs.insert(image.arch);
   Items items;
   for (Arch arch : archs)
-    items.push_back({concat(prefix, contains(text, ".") ? arch.dotted() : arch.name())});
+    if (contains(text, ","))
+      items.push_back({concat(text.front(), arch.major(), contains(text, " ") ? ", " : ",",
+                              arch.minor(), text.back())});
+    else
+      items.push_back({concat(prefix, contains(text, ".") ? arch.dotted() : arch.name())});
   return items;
 }
 
@@ -244,6 +277,9 @@ std::optional<Slot> numberSlotOf(const RequestedImage &requested) {
   std::optional<Arch> arch =
       contains(number, ".") ? Arch::parseDotted(number) : Arch::parse(number);
   if (!arch || arch->number != requested.image.arch.number)
+    word = languageOf(*word.file) == Language::Python ? pairBehind(word, requested.image.arch)
+                                                      : Span{};
+  if (!word)
     return std::nullopt;
   return Slot{.form = Slot::Form::Number, .spelling = requested.spelling, .core = word};
 }

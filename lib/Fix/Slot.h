@@ -14,7 +14,7 @@ using Items = std::vector<Item>;
 struct Slot {
   enum class Form {
     Entry,  ///< 80-real, 8.0+PTX, Ampere, or a value of -gencode that stands alone
-    Number, ///< 80, 8.0 or sm_80, of which the build makes an entry or a flag
+    Number, ///< 80, 8.0, sm_80 or (8, 0), of which the build makes an entry or a flag
     Flag,   ///< -gencode arch=compute_80,code=sm_80, -arch=sm_80
   };
   Form form = Form::Entry;

@@ -96,9 +96,11 @@ public:
         finding.fix = Fix{fixes[i]->safety, fixes[i]->title, fixes[i]->patch.edits(files_)};
       else if (finding.fix)
         fixes[i] = adopt(*finding.fix);
-      else if (std::optional<Advice> advice = fix::listToUse(finding, analysis_.project.plan);
-               advice && !holds(finding.advice, advice->label, &Advice::label))
-        finding.advice.push_back(*advice);
+      // Removing the flags that switch a list off is one of two ways, and the advice is the other.
+      if (!finding.fix || finding.rule == Rule::IgnoredArchSetting)
+        if (std::optional<Advice> advice = fix::listToUse(finding, analysis_.project.plan);
+            advice && !holds(finding.advice, advice->label, &Advice::label))
+          finding.advice.push_back(*advice);
       if (fixes[i])
         found.push_back({&finding, std::move(*fixes[i])});
     }
