@@ -23,9 +23,13 @@ int exitStatus(const std::vector<Finding> &findings, const std::vector<Unresolve
   return fails && !options.exitZero ? 1 : 0;
 }
 
-int printDiff(Analysis &analysis, const Options &options, FileSystem &files) {
+int printDiff(Analysis &analysis, const SourceFile *baseline, const Options &options,
+              FileSystem &files) {
   // Nothing is written, so the findings are all still there.
-  int status = exitStatus(analysis.findings, analysis.unresolved, options);
+  std::vector<Finding> left = analysis.findings;
+  if (baseline)
+    subtractBaseline(left, *baseline, files);
+  int status = exitStatus(left, analysis.unresolved, options);
   FixOutcome outcome = applyFixes(analysis, options.unsafeFixes, options.request, files);
   print(diffOf(outcome, options.request.directory));
   print(outcome.fixed.empty()
@@ -78,14 +82,13 @@ int runCheck(const Options &options) {
   if (options.diff && options.format != Format::Text)
     throw Error("--diff prints a patch, and has no other format");
   FileSystem files;
-  std::string baseline =
-      options.baseline.empty() ? "" : path::resolve(request.directory, options.baseline);
-  if (!baseline.empty())
-    files.require(baseline);
+  const SourceFile *baseline =
+      options.baseline.empty() ? nullptr
+                               : &files.require(path::resolve(request.directory, options.baseline));
 
   Analysis analysis = analyse(readProject(request, files), request, files);
   if (options.diff)
-    return printDiff(analysis, options, files);
+    return printDiff(analysis, baseline, options, files);
   FixOutcome outcome;
   if (options.fix) {
     outcome = applyFixes(analysis, options.unsafeFixes, request, files);
@@ -94,15 +97,15 @@ int runCheck(const Options &options) {
     attachFixes(analysis, request, files);
   }
   if (!options.writeBaseline.empty()) {
-    baseline = path::resolve(request.directory, options.writeBaseline);
-    saveFile(baseline,
-             files.put(baseline, renderBaseline(analysis.findings, baseline, files)).bytes());
+    std::string file = path::resolve(request.directory, options.writeBaseline);
+    baseline = &files.put(file, renderBaseline(analysis.findings, file, files));
+    saveFile(file, baseline->bytes());
   }
 
   CheckReport report = reportOf(analysis, options);
   report.fixed = std::move(outcome.fixed);
-  if (!baseline.empty())
-    report.baselined = subtractBaseline(report.findings, files.require(baseline), files);
+  if (baseline)
+    report.baselined = subtractBaseline(report.findings, *baseline, files);
   print(render(report, options, files));
   return exitStatus(report.findings, report.unresolved, options);
 }
