@@ -2,10 +2,9 @@
 
 #include "Support/Collections.h"
 #include "Support/Path.h"
+#include "Support/WorkerPool.h"
 #include "Verify/Interception.h"
 #include "Verify/Tree.h"
-
-#include <thread>
 
 namespace cuarch {
 namespace {
@@ -95,9 +94,7 @@ private:
     watch(run_.buildFolder);
     Arguments command = {"cmake", "--build", shown(run_.buildFolder)};
     if (!environment_.contains("CMAKE_BUILD_PARALLEL_LEVEL"))
-      appendAll(command,
-                Arguments{"--parallel",
-                          std::to_string(std::max(1U, std::thread::hardware_concurrency()))});
+      appendAll(command, Arguments{"--parallel", concat(availableWorkers())});
     run(Stage::Building, command);
     run_.named = readCMakeTargets(run_.buildFolder).value_or(run_.named);
   }

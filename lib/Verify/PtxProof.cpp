@@ -1,6 +1,7 @@
 #include "Binary/Coverage.h"
 #include "Binary/Fatbin.h"
 #include "Support/Collections.h"
+#include "Support/WorkerPool.h"
 #include "Verify/Disk.h"
 #include "Verify/Subject.h"
 
@@ -78,7 +79,7 @@ std::vector<Finished> assembleAll(const std::vector<Job> &work, const std::strin
                                   unsigned jobs) {
   const TemporaryFolder folder;
   std::vector<Finished> results(work.size(), {1, "ptxas was interrupted"});
-  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(jobs));
+  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(jobs ? jobs : availableWorkers()));
   for (size_t index = 0; index < work.size(); ++index)
     pool.async([&, index] {
       if (!TemporaryFolder::holdsBackStop())
