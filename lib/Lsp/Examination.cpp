@@ -1,5 +1,6 @@
 #include "Lsp/Examination.h"
 
+#include "Fix/Comments.h"
 #include "Fix/Idiom.h"
 #include "Lsp/Hover.h"
 #include "Lsp/Protocol.h"
@@ -36,8 +37,7 @@ std::string messageOf(const Finding &finding) {
 /// A line that silences the rule on the line of `place`, where a comment can stand above that.
 std::optional<Edit> ignoreComment(Rule rule, const Place &place, const SourceFile &file) {
   fix::Language language = fix::languageOf(file);
-  if (place.line == 0 || file.path().ends_with(".json") ||
-      (place.line > 1 && file.line(place.line - 1).text().ends_with('\\')))
+  if (place.line == 0 || !fix::takesCommentAbove(file.line(place.line)))
     return std::nullopt;
   std::string_view indent = fix::indentOf(file.line(place.line));
   // Make would print a comment that is indented as a recipe.
