@@ -1,5 +1,6 @@
 #include "Lsp/Protocol.h"
 
+#include "Report/Json.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
 
@@ -40,15 +41,7 @@ std::string pathOfUri(std::string_view uri) {
   return path::isAbsolute(decoded) ? path::normalise(decoded) : "";
 }
 
-std::string uriOfPath(std::string_view path) {
-  std::string uri(scheme);
-  for (char c : path)
-    if (isIdentifierChar(c) || contains("/-.~", {&c, 1}))
-      uri += c;
-    else
-      uri += '%' + llvm::toHex(llvm::StringRef(&c, 1));
-  return uri;
-}
+std::string uriOfPath(std::string_view path) { return concat(scheme, percentEncoded(path)); }
 
 json::Value rangeOf(Span span) {
   return json::Object{{"start", positionOf(*span.file, span.begin)},

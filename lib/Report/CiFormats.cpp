@@ -40,15 +40,6 @@ std::vector<std::string> hashesOf(const std::vector<Finding> &findings, const Te
   return hashes;
 }
 
-std::string uriOf(std::string_view path) {
-  std::string uri;
-  for (char c : path)
-    uri += isIdentifierChar(c) || contains("/.-~", {&c, 1})
-               ? concat(c)
-               : '%' + llvm::utohexstr(static_cast<unsigned char>(c), false, 2);
-  return uri;
-}
-
 class SarifWriter {
 public:
   SarifWriter(JsonStream &json, const Terminal &terminal, FileSystem &files)
@@ -129,7 +120,7 @@ private:
 
   void writeArtifact(const std::string &path) {
     json_.attributeObject("artifactLocation",
-                          [&] { json_.attribute("uri", uriOf(terminal_.pathOf(path))); });
+                          [&] { json_.attribute("uri", percentEncoded(terminal_.pathOf(path))); });
   }
 
   void writeLocation(const Place &place) {

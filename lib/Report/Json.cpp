@@ -2,6 +2,8 @@
 
 #include "Support/Strings.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace cuarch {
 namespace {
 
@@ -65,6 +67,15 @@ std::string renderJsonReport(llvm::function_ref<void(JsonStream &)> writeFields)
 }
 
 llvm::json::Value jsonText(std::string_view text) { return toValidUtf8(text); }
+
+std::string percentEncoded(std::string_view path) {
+  std::string uri;
+  for (char c : path)
+    uri += isIdentifierChar(c) || contains("/.-~", {&c, 1})
+               ? concat(c)
+               : '%' + llvm::utohexstr(static_cast<unsigned char>(c), false, 2);
+  return uri;
+}
 
 void writeStrings(JsonStream &json, llvm::StringRef key, const std::vector<std::string> &strings) {
   json.attributeArray(key, [&] {

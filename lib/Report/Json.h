@@ -17,6 +17,8 @@ std::string renderJsonReport(llvm::function_ref<void(JsonStream &)> writeFields)
 
 /// A string that is valid whatever bytes it came as.
 llvm::json::Value jsonText(std::string_view text);
+/// A path as it stands in a URI.
+std::string percentEncoded(std::string_view path);
 void writeStrings(JsonStream &json, llvm::StringRef key, const std::vector<std::string> &strings);
 /// "path", "line", "column", "end_line" and "end_column".
 void writePlace(JsonStream &json, const Place &place, const Terminal &terminal);

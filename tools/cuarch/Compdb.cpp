@@ -4,7 +4,6 @@
 #include "Lsp/ClangDatabase.h"
 #include "Project/SettingsResolver.h"
 #include "Run/Database.h"
-#include "Support/Collections.h"
 #include "Support/Error.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
@@ -28,8 +27,6 @@ Arch parseArch(std::string_view text) {
 
 int runCompdb(const Options &options) {
   const Request &request = options.request;
-  if (!isOneOf(options.pass, {"", "device", "host"}))
-    throw Error(concat("--pass takes device or host, not '", options.pass, "'"));
   FileSystem files;
   const SourceFile *database = findDatabase(request, files);
   if (!database)
