@@ -13,8 +13,6 @@
 namespace cuarch::python {
 namespace {
 
-constexpr int commandNotFound = 127;
-
 /// Answers a command as any script's would be, and keeps the compilations and builds in it.
 class CommandWatcher : public scripts::Machine {
 public:
@@ -92,10 +90,10 @@ CommandResult ScriptRun::runCommand(Interpreter &, const Command &command) {
   if (watcher.lostCMakeProject)
     noteUnresolved(place, "the CMake project that this configures was not found");
   using Status = CommandResult::Status;
-  return {status.doubt                     ? Status::Unknown
-          : status.code == 0               ? Status::Succeeds
-          : status.code == commandNotFound ? Status::NotFound
-                                           : Status::Fails,
+  return {status.doubt                                    ? Status::Unknown
+          : status.code == 0                              ? Status::Succeeds
+          : status.code == shell::Status::commandNotFound ? Status::NotFound
+                                                          : Status::Fails,
           shell.state().output.placedAt(place)};
 }
 

@@ -37,10 +37,7 @@ Truth compare(const Value &left, std::string_view operation, const Value &right)
   std::partial_ordering order = numberOf(left) <=> numberOf(right);
   if (left.kind == Kind::String && right.kind == Kind::String)
     order = toLower(left.text.str()) <=> toLower(right.text.str());
-  return isListed(operation, order < 0    ? "< <= !="
-                             : order > 0  ? "> >= !="
-                             : order == 0 ? "== <= >="
-                                          : "!=");
+  return shell::satisfies(order, operation);
 }
 
 Truth search(std::string_view function, const Value &whole, const Value &part) {
@@ -232,15 +229,6 @@ size_t expressionEnd(const std::string &text, size_t from) {
   return Text::npos;
 }
 
-/// Whether `row` has every entry of `wanted`, or with `onlyKeys` those of them that it has too.
-bool fits(const Value &row, const Value &wanted, const Value *onlyKeys = nullptr) {
-  if (wanted.kind != Kind::Map)
-    return compare(row, "==", wanted).isTrue();
-  return std::ranges::all_of(wanted.entries(), [&](const auto &entry) {
-    return (onlyKeys && (*onlyKeys)[entry.first].isNull()) || fits(row[entry.first], entry.second);
-  });
-}
-
 } // namespace
 
 Value interpolate(const Value &value, const Value &contexts, shell::Budget &budget) {
@@ -275,6 +263,8 @@ Value interpolate(const Value &value, const Value &contexts, shell::Budget &budg
   return done ? Value::string(out + value.text.substr(done)) : value;
 }
 
+bool areEqual(const Value &one, const Value &other) { return compare(one, "==", other).isTrue(); }
+
 Truth evaluateIf(const Value &condition, const Value &contexts, shell::Budget &budget) {
   if (condition.kind != Kind::String)
     return condition.isNull() ? Truth(true) : truthOf(condition);
@@ -282,46 +272,6 @@ Truth evaluateIf(const Value &condition, const Value &contexts, shell::Budget &b
   if (contains(text.str(), "${{"))
     return truthOf(interpolate(Value::string(text), contexts, budget));
   return truthOf(Expression(text, contexts, budget).evaluate());
-}
-
-std::vector<Value> matrixRows(const Value &matrix, shell::Budget &budget) {
-  if (matrix.kind != Kind::Map)
-    return {matrix.isNull() ? Value::map() : matrix};
-  std::vector<Value> rows;
-  for (const auto &[key, choices] : matrix.entries()) {
-    if (isListed(key, "include exclude"))
-      continue;
-    std::vector<Value> longer;
-    for (const Value &row : rows.empty() ? std::vector{Value::map()} : rows) {
-      for (const Value &choice :
-           choices.kind == Kind::List ? choices.items() : std::vector{choices}) {
-        budget.spend(16);
-        longer.emplace_back(row).set(key, choice);
-      }
-    }
-    rows = std::move(longer);
-  }
-  for (const Value &excluded : matrix["exclude"].items()) {
-    budget.spend(rows.size() / 4);
-    std::erase_if(rows, [&](const Value &row) { return fits(row, excluded); });
-  }
-  size_t original = rows.size();
-  for (const Value &included : matrix["include"].items()) {
-    budget.spend(original / 4);
-    bool extends = false;
-    for (size_t i = 0; i < original; ++i) {
-      if (!fits(rows[i], included, &matrix))
-        continue;
-      extends = true;
-      for (const auto &[key, value] : included.entries())
-        rows[i].set(key, value);
-    }
-    if (!extends)
-      rows.push_back(included);
-  }
-  if (!matrix["include"].text.isKnown())
-    rows.push_back(matrix["include"]);
-  return rows;
 }
 
 } // namespace cuarch::scripts

@@ -12,7 +12,7 @@ namespace cuarch::scripts {
 Value interpolate(const Value &value, const Value &contexts, shell::Budget &budget);
 /// Whether an `if:` holds, as long as nothing has failed. A missing one does.
 shell::Truth evaluateIf(const Value &condition, const Value &contexts, shell::Budget &budget);
-/// The rows of a `strategy.matrix` whose expressions are replaced already.
-std::vector<Value> matrixRows(const Value &matrix, shell::Budget &budget);
+/// Whether `one == other` certainly holds.
+bool areEqual(const Value &one, const Value &other);
 
 } // namespace cuarch::scripts

@@ -13,8 +13,6 @@ namespace {
 using shell::isListed;
 using FileKind = FileSystem::Kind;
 
-constexpr int commandNotFound = 127;
-
 std::string topFolder(const std::string &path) { return path.substr(0, path.find('/', 1)); }
 
 bool asksForGpu(const shell::Call &call) {
@@ -164,7 +162,7 @@ std::optional<shell::Status> Machine::run(const shell::Call &call, shell::Shell 
   if (isNvcc(call))
     return describeToolkit(call, shell);
   if (which(call.program()) == "")
-    return shell::Status{commandNotFound};
+    return shell::Status{shell::Status::commandNotFound};
   if (call.program() == "cmake" && call.arguments.back().str() == "--version") {
     shell.print(concat("cmake version ", invocation_.cmake.full(), "\n"));
     return shell::Status{};
@@ -216,7 +214,7 @@ std::optional<shell::Status> Machine::tryArchs(const shell::Call &call, shell::S
 
 shell::Status Machine::describeGpu(const shell::Call &call, shell::Shell &shell) {
   if (!isGpuVisible())
-    return {call.program() == "nvidia-smi" ? commandNotFound : 1};
+    return {call.program() == "nvidia-smi" ? shell::Status::commandNotFound : 1};
   shell.unknownResult(
       std::make_shared<Doubt>(Doubt{Doubt::Kind::BuildMachine, call.place,
                                     concat(call.program(), " asks the build machine's GPU")}));

@@ -100,13 +100,14 @@ private:
   std::vector<std::pair<std::string, Text>> inputsToTry_;
   bool isAboutCuda_ = false;
   bool hasMissedFile_ = false;
+  bool hasFoundBuild_ = false;
+
   struct ImageBuilds {
     bool isSteered = false;
     std::vector<Launch> waiting;
   };
   /// By the Dockerfile's path.
   std::map<std::string, ImageBuilds> imageBuilds_;
-  bool hasFoundBuild_ = false;
 };
 
 } // namespace cuarch::scripts

@@ -1,5 +1,6 @@
 #include "Build/Readers.h"
 #include "Build/Scripts/Expressions.h"
+#include "Build/Scripts/Matrix.h"
 #include "Build/Scripts/Steps.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
@@ -49,22 +50,6 @@ std::optional<Pin> pinAmong(const Value &settings) {
         return pin;
   }
   return std::nullopt;
-}
-
-/// Keeps one of the rows that differ only in Python's version, unless the workflow tests that.
-void dropPythonVariants(std::vector<Value> &rows, const SourceFile &file) {
-  std::set<std::string> seen;
-  std::erase_if(rows, [&](const Value &row) {
-    std::string identity;
-    for (const auto &[key, value] : row.entries()) {
-      if (value.kind >= Value::Kind::List)
-        return false;
-      bool isPython = (key.starts_with("python") || key.starts_with("pyver") || key == "py") &&
-                      !mentionsAny(file.text(), {key + " ==", key + " !=", key + ","});
-      identity += isPython ? "" : concat(key, "=", value.text.str(), "\n");
-    }
-    return !seen.insert(identity).second;
-  });
 }
 
 /// Whether any text in the job could lead to a CUDA build.

@@ -98,7 +98,7 @@ Awk::Value Awk::comparison() {
     std::partial_ordering order = left.text.str() <=> right.text.str();
     if (left.isNumber() && right.isNumber())
       order = left.number() <=> right.number();
-    return Value::of(isListed(each, order < 0 ? "< <= !=" : order > 0 ? "> >= !=" : "== <= >="));
+    return Value::of(satisfies(order, each));
   }
   return left;
 }

@@ -140,7 +140,7 @@ private:
     std::optional<int64_t> a = parseInteger(left);
     std::optional<int64_t> b = parseInteger(right);
     isWrong_ |= !a || !b;
-    return isListed(operation, a < b ? "-ne -lt -le" : a > b ? "-ne -gt -ge" : "-eq -le -ge");
+    return satisfies(a <=> b, operation);
   }
 
   Truth matchesRegex(const Text &subject, const Text &pattern) {

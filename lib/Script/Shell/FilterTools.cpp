@@ -225,19 +225,6 @@ std::optional<Regex> grepPattern(Shell &shell, const Call &call, const Options &
                         options.has("i ignore-case"));
 }
 
-constexpr NamedCommand filters[] = {
-    {"cat", runCat},         {"tee", runTee},        {"head", runHeadOrTail},
-    {"tail", runHeadOrTail}, {"cut", runCut},        {"tr", runTr},
-    {"wc", runWc},           {"sort", runSort},      {"uniq", runRearranger},
-    {"tac", runRearranger},  {"rev", runRearranger}, {"paste", runRearranger},
-    {"grep", runGrep},       {"egrep", runGrep},     {"fgrep", runGrep},
-    {"sed", runSed},         {"awk", runAwk},        {"gawk", runAwk},
-    {"mawk", runAwk}};
-
-} // namespace
-
-std::span<const NamedCommand> filterTools() { return filters; }
-
 Status runSort(Shell &shell, const Call &call) {
   Options options(call, "k t o");
   Input input(shell, call, options.operands);
@@ -301,5 +288,18 @@ Status runGrep(Shell &shell, const Call &call) {
     shell.print(options.has("c") && !input.isMissing ? concat(count, "\n") : joinLines(lines));
   return {.code = input.isMissing ? 2 : count == 0};
 }
+
+constexpr NamedCommand filters[] = {
+    {"cat", runCat},         {"tee", runTee},        {"head", runHeadOrTail},
+    {"tail", runHeadOrTail}, {"cut", runCut},        {"tr", runTr},
+    {"wc", runWc},           {"sort", runSort},      {"uniq", runRearranger},
+    {"tac", runRearranger},  {"rev", runRearranger}, {"paste", runRearranger},
+    {"grep", runGrep},       {"egrep", runGrep},     {"fgrep", runGrep},
+    {"sed", runSed},         {"awk", runAwk},        {"gawk", runAwk},
+    {"mawk", runAwk}};
+
+} // namespace
+
+std::span<const NamedCommand> filterTools() { return filters; }
 
 } // namespace cuarch::shell

@@ -110,11 +110,7 @@ std::optional<Text> applyExpr(const Text &left, std::string_view operation, cons
   std::optional<int64_t> b = parseInteger(right.str());
   if (!isListed(operation, "+ - * / %")) {
     std::strong_ordering order = a && b ? *a <=> *b : left.str() <=> right.str();
-    return isListed(operation, order < 0   ? "< <= !="
-                               : order > 0 ? "> >= !="
-                                           : "= == <= >=")
-               ? "1"
-               : "0";
+    return satisfies(order, operation) ? "1" : "0";
   }
   bool divides = isListed(operation, "/ %");
   if (!a || !b || left.size() > 9 || right.size() > 9 || (divides && *b == 0))

@@ -6,6 +6,8 @@
 namespace cuarch::shell {
 
 struct Status {
+  static constexpr int commandNotFound = 127;
+
   int code = 0;
   DoubtRef doubt;
   /// The program is not modelled. It is taken to succeed, unless the script tests it.

@@ -127,6 +127,13 @@ Text unescape(const Text &text) {
   return out + text.substr(done);
 }
 
+bool satisfies(std::partial_ordering order, std::string_view comparison) {
+  return isListed(comparison, order < 0    ? "< <= != -lt -le -ne"
+                              : order > 0  ? "> >= != -gt -ge -ne"
+                              : order == 0 ? "= == <= >= -eq -le -ge"
+                                           : "!=");
+}
+
 bool isName(std::string_view text) {
   return !text.empty() && !isDigit(text[0]) && std::ranges::all_of(text, isIdentifierChar);
 }

@@ -43,6 +43,8 @@ std::vector<Text> linesOf(const Text &text);
 Text joinLines(const std::vector<Text> &lines);
 /// Replaces \n, \t and their kin.
 Text unescape(const Text &text);
+/// Whether a comparison such as "<=" or "!=" holds of two values that are in this order.
+bool satisfies(std::partial_ordering order, std::string_view comparison);
 bool isName(std::string_view text);
 /// Whether `word` is one of the words of `list`, which single spaces separate.
 bool isListed(std::string_view word, std::string_view list);

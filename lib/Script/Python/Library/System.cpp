@@ -113,15 +113,16 @@ void addIncidentals(Library &library) {
 
 bool isStandardModule(std::string_view name) {
   constexpr std::string_view names =
-      " __future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins bz2 "
-      "codecs "
-      "collections concurrent configparser contextlib copy csv ctypes dataclasses datetime decimal "
-      "difflib enum errno fcntl filecmp fileinput fnmatch fractions functools gc getopt getpass "
-      "glob gzip hashlib heapq http importlib inspect io itertools json locale logging lzma math "
-      "mmap multiprocessing numbers operator optparse os pathlib pickle pkgutil platform pprint "
-      "queue random re resource runpy select shlex shutil signal site socket ssl stat statistics "
-      "string struct subprocess sys sysconfig tarfile tempfile textwrap threading time timeit "
-      "tomllib traceback types typing unittest urllib uuid warnings weakref xml zipfile zlib ";
+      " __future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins "
+      "bz2 codecs collections concurrent configparser contextlib copy csv ctypes dataclasses "
+      "datetime "
+      "decimal difflib enum errno fcntl filecmp fileinput fnmatch fractions functools gc getopt "
+      "getpass glob gzip hashlib heapq http importlib inspect io itertools json locale logging "
+      "lzma math mmap multiprocessing numbers operator optparse os pathlib pickle pkgutil platform "
+      "pprint queue random re resource runpy select shlex shutil signal site socket ssl stat "
+      "statistics string struct subprocess sys sysconfig tarfile tempfile textwrap threading time "
+      "timeit tomllib traceback types typing unittest urllib uuid warnings weakref xml zipfile "
+      "zlib ";
   return contains(names, concat(' ', name, ' '));
 }
 
