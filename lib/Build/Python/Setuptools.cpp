@@ -2,6 +2,7 @@
 
 #include "Build/Python/ScriptRun.h"
 #include "Support/FileKinds.h"
+#include "Support/Path.h"
 #include "Support/Strings.h"
 
 namespace cuarch::python {
@@ -97,15 +98,34 @@ Value initialiseCommand(Interpreter &py, const Arguments &args) {
   return callMethod(py, args[0], "initialize_options"), Value();
 }
 
+/// The command that setuptools makes of CC or CXX, and of the variables of flags beside it.
+Value compilerCommand(Interpreter &py, const char *variable, const char *usual, const char *flags) {
+  auto wordsOf = [&](const char *name, const char *fallback) {
+    Value text = lookUpKey(py, *py.lookUp("os.environ").object(), name, fallback);
+    return py.list(elementsOf(py, py.call(py.lookUp("shlex.split"), {{text}})));
+  };
+  return binary(py, "+", binary(py, "+", wordsOf(variable, usual), wordsOf(flags, "")),
+                wordsOf("CPPFLAGS", ""));
+}
+
+/// Whether the flags make nvcc take a C++ source for CUDA.
+bool saysCudaLanguage(Interpreter &py, const Values &flags) {
+  return std::ranges::any_of(flags, [&](const Value &flag) {
+    return isOneOf(toText(py, flag).str(), {"cu", "-x=cu", "--x=cu", "-xcu"});
+  });
+}
+
 Value runBuild(Interpreter &py, const Arguments &args) {
   setAttribute(py, args[0], "compiler",
-               py.instance(compilerClass, {{"compiler_type", "unix"},
-                                           {"src_extensions", py.list({".c", ".cc", ".cpp"})},
-                                           {"include_dirs", py.list()},
-                                           {"compiler", py.list({"gcc"})},
-                                           {"compiler_cxx", py.list({"g++"})},
-                                           {"compiler_so", py.list({"gcc"})},
-                                           {"linker_so", py.list({"gcc", "-shared"})}}));
+               py.instance(compilerClass,
+                           {{"compiler_type", "unix"},
+                            {"src_extensions", py.list({".c", ".cc", ".cpp"})},
+                            {"include_dirs", py.list()},
+                            {"compiler", py.list({"gcc"})},
+                            {"compiler_cxx", py.list({"g++"})},
+                            {"compiler_so", compilerCommand(py, "CC", "gcc", "CFLAGS")},
+                            {"compiler_so_cxx", compilerCommand(py, "CXX", "g++", "CXXFLAGS")},
+                            {"linker_so", py.list({"gcc", "-shared"})}}));
   return callMethod(py, args[0], "build_extensions");
 }
 
@@ -139,7 +159,11 @@ void defineCompiler(Interpreter &py) {
     return py.call(py.lookUp("subprocess.call"), {{args[1]}});
   });
   define("_compile", [](Interpreter &py, const Arguments &args) {
-    Value command = getAttribute(py, args[0], "compiler_so");
+    // Before release 72.2 setuptools had one command for both languages, and scripts still set
+    // that.
+    Value command = getAttribute(py, args[0], "compiler_so_cxx");
+    if (isCudaSource(args[2].str()) || !contains(toText(py, command).str(), "nvcc"))
+      command = getAttribute(py, args[0], "compiler_so");
     for (const Value &part :
          {args.get(4, "cc_args"), py.list({args[2], "-o", args[1]}), args.get(5, "extra_postargs")})
       command = binary(py, "+", command, py.list(listed(py, part)));
@@ -147,11 +171,18 @@ void defineCompiler(Interpreter &py) {
   });
   define("compile", [](Interpreter &py, const Arguments &args) {
     Value shared = args.keyword("extra_preargs") ? args.keyword("extra_preargs") : py.list({"-c"});
+    bool isAllCuda = false;
+    for (const Value &flags :
+         {args.keyword("extra_postargs"), getAttribute(py, args[0], "compiler_so"),
+          getAttribute(py, args[0], "compiler_so_cxx")})
+      isAllCuda = isAllCuda ||
+                  (objectOf(flags, Object::Kind::List) && saysCudaLanguage(py, listed(py, flags)));
     for (const Value &source : listed(py, args.get(1, "sources"))) {
       Text path = toText(py, source);
-      if (isCudaSource(path.str()))
+      if (isCudaSource(path.str()) || isAllCuda)
         callMethod(py, args[0], "_compile",
-                   {path + ".o", path, ".cu", shared, args.keyword("extra_postargs"), py.list()});
+                   {path + ".o", path, std::string(path::extension(path.str())), shared,
+                    args.keyword("extra_postargs"), py.list()});
     }
     return py.list();
   });

@@ -329,6 +329,8 @@ Values elementsOf(Interpreter &py, const Value &iterable) {
     return elementsOf(py, iterator);
   Values elements;
   Object *object = iterable.object();
+  if (objectOf(iterable, Object::Kind::Class) && object->attribute("__members__"))
+    return elementsOf(py, callMethod(py, object->attribute("__members__"), "values"));
   if (iterable.isText()) {
     if (DoubtRef doubt = iterable.doubt())
       return manyUnknown(doubt);

@@ -59,6 +59,8 @@ bool Evaluator::executeFor(const Node &node) {
     limit *= listedNumbersFactor;
   for (size_t index = 0; index < elements.size(); ++index) {
     Value element = elements[index];
+    if (isPrunedFromWalk(py_, element))
+      continue;
     bool isCutShort = limit && index == limit;
     if (isCutShort) {
       DoubtRef doubt = py_.doubt("the rest of this loop is not followed");

@@ -1,6 +1,7 @@
 #include "Script/Python/Syntax.h"
 
 #include "Script/Python/Parser/TreeReader.h"
+#include "Support/Strings.h"
 
 #include <llvm/Support/BuryPointer.h>
 
@@ -24,22 +25,46 @@ size_t countCommentedOrContinuedLines(const std::string &text) {
   return count;
 }
 
+/// The grammar refuses `a, *(b)` outside brackets, and takes the `:=` of `f"{a:=^9}"` for an
+/// operator. This gives text of the same shape that it takes; the spellings come from the original.
+std::string withGapsMasked(std::string text) {
+  for (size_t at = 1; at + 1 < text.size(); ++at) {
+    if (text[at] == '=' && text[at - 1] == ':' && contains("<>^", text.substr(at + 1, 1)))
+      text[at] = '_';
+    if (text[at] != '*' || (text[at + 1] != '(' && text[at + 1] != '['))
+      continue;
+    std::string_view before(text.data(), text.find_last_not_of(' ', at - 1) + 1);
+    for (std::string_view opener : {",", "=", " return", " yield", " in"})
+      if (before.ends_with(opener))
+        text[at] = '~';
+  }
+  return text;
+}
+
+using Tree = std::unique_ptr<TSTree, void (*)(TSTree *)>;
+
+Tree parseTree(const std::string &text) {
+  std::unique_ptr<TSParser, void (*)(TSParser *)> parser(ts_parser_new(), ts_parser_delete);
+  ts_parser_set_language(parser.get(), tree_sitter_python());
+  Tree tree(ts_parser_parse_string(parser.get(), nullptr, text.data(), text.size()),
+            ts_tree_delete);
+  if (tree && text.size() > maxChildren && ts_node_has_error(ts_tree_root_node(tree.get())))
+    tree.get_deleter() = [](TSTree *broken) { llvm::BuryPointer(broken); };
+  return tree;
+}
+
 Syntax parse(const Text &source, const SourceFile *file, Span place) {
   Syntax refused = {{.kind = NodeKind::Block}, file ? file->span(0, 0) : place};
   if (source.size() > maxSourceBytes ||
       (source.size() > maxChildren && countCommentedOrContinuedLines(source.str()) > maxChildren))
     return refused;
-  std::unique_ptr<TSParser, void (*)(TSParser *)> parser(ts_parser_new(), ts_parser_delete);
-  ts_parser_set_language(parser.get(), tree_sitter_python());
-  std::unique_ptr<TSTree, void (*)(TSTree *)> tree(
-      ts_parser_parse_string(parser.get(), nullptr, source.str().data(), source.size()),
-      ts_tree_delete);
+  Tree tree = parseTree(source.str());
+  if (tree && ts_node_has_error(ts_tree_root_node(tree.get())))
+    if (std::string masked = withGapsMasked(source.str()); masked != source.str())
+      tree = parseTree(masked);
   if (!tree)
     return refused;
-  TSNode root = ts_tree_root_node(tree.get());
-  if (source.size() > maxChildren && ts_node_has_error(root))
-    llvm::BuryPointer(tree.release());
-  return TreeReader(source, file, place).read(root);
+  return TreeReader(source, file, place).read(ts_tree_root_node(tree.get()));
 }
 
 } // namespace

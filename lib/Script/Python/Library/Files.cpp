@@ -95,7 +95,11 @@ Value listDirectory(Interpreter &py, const Arguments &args) {
   return py.list(std::move(names));
 }
 
-void walkFolder(Interpreter &py, const Text &folder, Values &rows) {
+/// For a folder and each above it in a walk: its name, and the list that its parent's row has it
+/// in.
+using Descent = std::vector<std::pair<Value, Value>>;
+
+void walkFolder(Interpreter &py, const Text &folder, Descent &descent, Values &rows) {
   Evaluator::Nesting nesting(py);
   std::string absolute = absolutePath(py, folder).str();
   if (!py.files().isDirectory(absolute))
@@ -104,10 +108,15 @@ void walkFolder(Interpreter &py, const Text &folder, Values &rows) {
   Values files;
   for (const FileSystem::Entry &entry : py.files().list(absolute))
     (entry.kind == FileSystem::Kind::Directory ? folders : files).emplace_back(entry.name);
-  rows.push_back(py.tuple({folder, py.list(std::move(folders)), py.list(std::move(files))}));
+  Value subfolders = py.list(std::move(folders));
+  rows.push_back(py.tuple({folder, subfolders, py.list(std::move(files))}));
+  rows.back().object()->payload = descent;
   for (const FileSystem::Entry &entry : py.files().list(absolute))
-    if (entry.kind == FileSystem::Kind::Directory && !entry.isSymlink && entry.name != ".git")
-      walkFolder(py, joinPaths(folder, entry.name), rows);
+    if (entry.kind == FileSystem::Kind::Directory && !entry.isSymlink && entry.name != ".git") {
+      descent.emplace_back(entry.name, subfolders);
+      walkFolder(py, joinPaths(folder, entry.name), descent, rows);
+      descent.pop_back();
+    }
 }
 
 Value walkTree(Interpreter &py, const Arguments &args) {
@@ -116,7 +125,8 @@ Value walkTree(Interpreter &py, const Arguments &args) {
   if (!absolute.isKnown() || !isInProject(py, absolute.str()))
     return py.iterator(unknownEntries(py, absolute));
   Values rows;
-  walkFolder(py, top, rows);
+  Descent descent;
+  walkFolder(py, top, descent, rows);
   return py.iterator(std::move(rows));
 }
 
@@ -179,6 +189,16 @@ Value pathExists(Interpreter &py, const Text &given, std::optional<FileSystem::K
   return Value::boolean(!kind || py.files().kindOf(path.str()) == kind);
 }
 
+bool isPrunedFromWalk(Interpreter &py, const Value &row) {
+  const Descent *descent = row.object() ? std::any_cast<Descent>(&row.object()->payload) : nullptr;
+  return descent && std::ranges::any_of(*descent, [&](const auto &step) {
+           const Values &names = step.second.object()->items();
+           py.heap().spend(names.size() / 64);
+           return std::ranges::none_of(
+               names, [&](const Value &name) { return name.isSame(step.first) || name.doubt(); });
+         });
+}
+
 Values globPaths(Interpreter &py, const Text &pattern, bool isRecursive, bool matchHidden) {
   size_t wildcard = pattern.str().find_first_of("*?[");
   size_t slash = pattern.str().rfind('/', wildcard);
@@ -187,11 +207,13 @@ Values globPaths(Interpreter &py, const Text &pattern, bool isRecursive, bool ma
   if (!pattern.isKnown() || !folder.isKnown() || !isInProject(py, folder.str()))
     return unknownEntries(py, pattern.isKnown() ? folder : pattern);
   std::string rest = pattern.str().substr(written.size());
+  std::string prefix = folder.str() + "/";
   Values paths;
   for (const std::string &found : py.files().glob(
            path::resolve(folder.str(), isRecursive ? rest : replaceAll(rest, "**", "*")),
            matchHidden))
-    paths.emplace_back(written + path::relative(folder.str(), found));
+    paths.emplace_back(written + (found.starts_with(prefix) ? found.substr(prefix.size())
+                                                            : path::relative(folder.str(), found)));
   // Walking the disk is slow, so a loop of it must reach the limit soon.
   py.heap().spend(200);
   return paths;

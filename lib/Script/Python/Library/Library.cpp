@@ -10,7 +10,7 @@ const Library &Library::standard() {
     for (auto add :
          {addBuiltins, addIteration, addNumbers, addStrings, addContainers, addExceptions,
           addRecords, addFunctional, addArgparse, addSystem, addEnvironment, addFiles, addOsPath,
-          addPathlib, addProcesses, addRegex, addVersions, addImporting})
+          addPathlib, addProcesses, addPools, addRegex, addVersions, addImporting})
       add(all);
     return all;
   }();

@@ -61,6 +61,7 @@ void addFiles(Library &library);
 void addOsPath(Library &library);
 void addPathlib(Library &library);
 void addProcesses(Library &library);
+void addPools(Library &library);
 void addRegex(Library &library);
 void addVersions(Library &library);
 void addImporting(Library &library);
@@ -118,6 +119,8 @@ Text absolutePath(Interpreter &py, const Text &path);
 Text joinPaths(const Text &base, const Text &path);
 /// Whether the path exists, and is of `kind` where one is given.
 Value pathExists(Interpreter &py, const Text &path, std::optional<FileSystem::Kind> kind = {});
+/// Whether the value is a row of `os.walk` for a folder that the program has since struck out.
+bool isPrunedFromWalk(Interpreter &py, const Value &row);
 /// The paths that match, spelt as the pattern is.
 Values globPaths(Interpreter &py, const Text &pattern, bool isRecursive, bool matchHidden);
 /// The variables in a mapping. One that may be unset is a hole.

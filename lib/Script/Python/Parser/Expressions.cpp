@@ -90,6 +90,9 @@ Node TreeReader::operation(TSNode tree, std::string_view type) {
     return hoistStar(
         branch(kind, tree, operatorName(), std::move(left), convertField(tree, "right")));
   }
+  // A star that the grammar was given as a `~`.
+  if (type == "unary_operator" && operatorName() == "*")
+    return branch(NodeKind::Starred, tree, "", convertField(tree, "argument"));
   if (type == "unary_operator")
     return branch(NodeKind::Unary, tree, operatorName(), convertField(tree, "argument"));
   if (type == "not_operator")
