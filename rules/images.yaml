@@ -20,7 +20,10 @@ images:
 # Images with no toolkit and no variable that a CUDA build reads.
 plain: [scratch, ubuntu, debian, python, alpine, fedora, centos, rockylinux, almalinux, amazonlinux,
         archlinux, gcc, node, golang, rust, "continuumio/*", "condaforge/miniforge*",
-        "condaforge/mambaforge*", "mambaorg/micromamba", "quay.io/pypa/*", "rocm/*", "intel/*"]
+        "condaforge/mambaforge*", "mambaorg/micromamba", "quay.io/pypa/*"]
+
+# Likewise, and a setting such as FORCE_CUDA or GPU_ARCHS is there for another maker's GPUs.
+other-vendors: ["rocm/*", "intel/*"]
 
 # NVIDIA's monthly containers: each CUDA version, and the first release that has it. `until` is the
 # last release that is known.

@@ -32,6 +32,8 @@ public:
       launches.push_back({.invocation = std::move(build->invocation)});
     else if (build->invocation.kind == BuildKind::CMake)
       lostCMakeProject = true;
+    for (Invocation &other : build->others)
+      launches.push_back({.invocation = std::move(other)});
     return shell::Status{};
   }
 

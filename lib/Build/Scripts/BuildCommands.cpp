@@ -1,5 +1,6 @@
 #include "Build/Scripts/BuildCommands.h"
 
+#include "Build/NvccCommand.h"
 #include "Build/Scripts/Machine.h"
 #include "Script/Make/Make.h"
 #include "Script/Shell/Commands.h"
@@ -24,6 +25,18 @@ constexpr std::string_view pipOptionsWithValue =
 
 bool isPython(std::string_view program) {
   return program.starts_with("python") || program == "py" || program.starts_with(Text::hole);
+}
+
+/// The command from the module's name on, where it is `python -m MODULE ...` for that module.
+std::optional<Call> moduleCall(const Call &call, std::string_view module) {
+  const std::vector<Text> &words = call.arguments;
+  // Nothing is left of a `$PYTHON` that only the caller sets.
+  size_t at = isPython(call.program());
+  while (at && at < words.size() && isListed(words[at].str(), "-u -I -B -E -s -O"))
+    ++at;
+  bool runsModule =
+      at + 1 < words.size() && words[at].str() == "-m" && words[at + 1].str() == module;
+  return runsModule ? std::optional(call.from(at + 1)) : std::nullopt;
 }
 
 /// The path on this disk of a file that the script names; empty where there is none.
@@ -52,8 +65,37 @@ void readUnknownArgument(const DoubtRef &doubt, BuildCommand &command) {
       command.invocation.defines[name] = shell::computedFrom(doubt);
 }
 
+/// The script of `cmake -C`. One that is more than a row of `set(NAME VALUE CACHE ...)` leaves the
+/// variables that it names unknown.
+void readInitialCache(const Text &name, Shell &shell, BuildCommand &command) {
+  Text hole = Text::unknown(
+      Doubt{.place = command.invocation.place,
+            .reason = concat("the cache script ", name.display(), " is not evaluated")});
+  Text script = shell.readFile(name).value_or(hole);
+  std::vector<Text> settings;
+  bool isPlain = script.isKnown();
+  for (const Text &written : shell::linesOf(script)) {
+    Text line = written.trimmed();
+    if (toLower(line.str()).starts_with("set("))
+      settings.push_back(line.substr(4).trimmed(" )"));
+    else
+      isPlain &= line.empty() || line.str().starts_with('#');
+  }
+  if (!script.isKnown() || contains(toLower(script.str()), "include("))
+    command.doubt = hole.doubt();
+  for (const Text &setting : settings) {
+    std::vector<Text> words = splitCommandLine(setting);
+    bool isLiteral =
+        isPlain && words.size() > 2 && words[2].str() == "CACHE" && !contains(words[1].str(), "$");
+    if (!words.empty())
+      command.invocation.defines[words[0].str()] = isLiteral ? words[1] : hole;
+  }
+}
+
 Command readCMake(const Call &call, Shell &shell) {
   std::optional<Text> source;
+  std::optional<Text> toolchain;
+  std::vector<Text> caches;
   Text build = ".";
   std::string preset;
   const std::vector<Text> &words = call.arguments;
@@ -72,7 +114,11 @@ Command readCMake(const Call &call, Shell &shell) {
       build = value(2);
     else if (word.starts_with("--preset"))
       preset = value(8).str();
-    else if (isListed(word, "-D -U -G -A -T -C --toolchain --install-prefix --log-level"))
+    else if (word.starts_with("--toolchain"))
+      toolchain = value(11);
+    else if (word.starts_with("-C"))
+      caches.push_back(value(2));
+    else if (isListed(word, "-D -U -G -A -T --install-prefix --log-level"))
       ++i;
     else if (!word.starts_with('-') && !source && (words[i].size() > 1 || word == "."))
       source = words[i];
@@ -81,7 +127,12 @@ Command readCMake(const Call &call, Shell &shell) {
   std::string file =
       source || isHere ? findFile(shell, source.value_or(".") + "/CMakeLists.txt") : "";
   BuildCommand command = start(BuildKind::CMake, file, call, shell);
+  for (const Text &cache : caches)
+    readInitialCache(cache, shell, command);
   readCMakeDefines(words, command.invocation.defines);
+  if (toolchain)
+    command.invocation.defines["CMAKE_TOOLCHAIN_FILE"] = *toolchain;
+
   command.invocation.preset = preset;
   command.buildFolder = shell.resolve(build).value_or("");
   for (const Text &word : call.from(1).arguments)
@@ -90,37 +141,48 @@ Command readCMake(const Call &call, Shell &shell) {
   return command;
 }
 
-/// The settings that pip hands to the build backend, of which scikit-build-core's reach CMake.
-void readConfigSettings(const Options &options, Variables &defines) {
+/// The settings that pip hands to the build backend: CMake's variables for scikit-build-core, and
+/// the arguments of a setup.py.
+void readConfigSettings(const Options &options, Invocation &build) {
   for (const auto &[option, setting] : options.given) {
+    if (isListed(option, "global-option build-option"))
+      appendAll(build.arguments, setting.words());
     size_t sign = setting.str().find('=');
-    std::string key = setting.str().substr(0, sign);
     if (!isListed(option, "C config-settings config-setting") || sign == Text::npos)
       continue;
+    std::string key = setting.str().substr(0, sign);
+    Text value = setting.substr(sign + 1);
     if (key.starts_with("cmake.define."))
-      defines[key.substr(key.rfind('.') + 1)] = setting.substr(sign + 1);
+      build.defines[key.substr(key.rfind('.') + 1)] = value;
     else if (key == "cmake.args")
-      readCMakeDefines(setting.substr(sign + 1).split(";"), defines);
+      readCMakeDefines(value.split(";"), build.defines);
+    else if (isListed(key, "--global-option --build-option"))
+      appendAll(build.arguments, value.words());
   }
 }
 
-/// The Python project in one of `folders`.
-BuildCommand readPythonProject(const std::vector<Text> &folders, const Options &options,
-                               const char *action, const Call &call, Shell &shell) {
-  BuildCommand command = start(BuildKind::Python, "", call, shell);
+/// The Python projects in `folders`.
+BuildCommand readPythonProjects(const std::vector<Text> &folders, const Options &options,
+                                const char *action, const Call &call, Shell &shell) {
+  std::vector<Invocation> builds;
+  auto add = [&](BuildKind kind, const std::string &file) {
+    Invocation &build = builds.emplace_back(start(kind, file, call, shell).invocation);
+    build.arguments = {action};
+    readConfigSettings(options, build);
+  };
   for (const Text &given : folders) {
     Text folder = given.substr(0, given.str().find('['));
     std::string script = findFile(shell, folder + "/setup.py");
     std::string project = findFile(shell, folder + "/pyproject.toml");
     const SourceFile *settings = project.empty() ? nullptr : shell.host().files().read(project);
     if (settings && (script.empty() || contains(settings->text(), "scikit_build_core")))
-      command = start(BuildKind::Pyproject, project, call, shell);
+      add(BuildKind::Pyproject, project);
     else if (!script.empty())
-      command = start(BuildKind::Python, script, call, shell);
+      add(BuildKind::Python, script);
   }
-  command.invocation.arguments = {action};
-  readConfigSettings(options, command.invocation.defines);
-  return command;
+  if (builds.empty())
+    add(BuildKind::Python, "");
+  return {builds.front(), {builds.begin() + 1, builds.end()}};
 }
 
 Command readPip(const std::vector<Text> &words, const Call &call, Shell &shell) {
@@ -144,7 +206,7 @@ Command readPip(const std::vector<Text> &words, const Call &call, Shell &shell) 
   bool hasList = shell.state().find("CMAKE_ARGS") != nullptr;
   if (folders.empty() && !mayCompile && !hasList)
     return std::nullopt;
-  return readPythonProject(folders, options, isEditable ? "develop" : "bdist_wheel", call, shell);
+  return readPythonProjects(folders, options, isEditable ? "develop" : "bdist_wheel", call, shell);
 }
 
 /// `python -m build`, `uv build` and `uv sync`. `frontend` starts at the word `build`.
@@ -153,14 +215,13 @@ Command readFrontend(const Call &frontend, const Call &call, Shell &shell) {
                   "o C outdir out-dir config-setting config-settings python extra group installer");
   if ((options.has("sdist s") && !options.has("wheel w")) || options.has("no-install-project"))
     return std::nullopt;
-  return readPythonProject(options.operands.empty() ? std::vector<Text>{"."} : options.operands,
-                           options, "bdist_wheel", call, shell);
+  return readPythonProjects(options.operands.empty() ? std::vector<Text>{"."} : options.operands,
+                            options, "bdist_wheel", call, shell);
 }
 
 Command readPython(const Call &call, Shell &shell) {
   const std::vector<Text> &words = call.arguments;
-  if (words.size() > 2 && words[1].str() == "-m" && words[2].str() == "build")
-    return readFrontend(call.from(2), call, shell);
+
   auto script = std::ranges::find_if(
       words, [](const Text &word) { return path::filename(word.str()) == "setup.py"; });
   if (std::none_of(script, words.end(), [](const Text &word) {
@@ -204,7 +265,11 @@ Command readDocker(const Call &call, Shell &shell) {
       command.invocation.defines[key] = setting.substr(sign + 1);
     else if (option == "build-arg" && command.invocation.environment.contains(key))
       command.invocation.defines[key] = command.invocation.environment[key];
+    else if (option == "build-arg")
+      command.doubt = shell::graver(command.doubt, setting.doubt());
   }
+  command.doubt = shell::graver(command.doubt, shell::doubtAmong(options.operands));
+  command.invocation.arguments = {options.has("target") ? *options.value("target") : Text()};
   command.invocation.environment.clear();
   command.invocation.environmentDoubt = nullptr;
   return command;
@@ -236,8 +301,8 @@ std::vector<Text> pipArguments(const Call &call) {
     return call.from(1).arguments;
   if (program == "uv" && words.size() > 1 && words[1].str() == "pip")
     return call.from(2).arguments;
-  if (isPython(program) && words.size() > 2 && words[1].str() == "-m" && words[2].str() == "pip")
-    return call.from(3).arguments;
+  if (std::optional<Call> pip = moduleCall(call, "pip"))
+    return pip->from(1).arguments;
   return {};
 }
 
@@ -269,6 +334,8 @@ Command readBuildCommand(const Call &call, Shell &shell) {
   if (program == "uv" && call.arguments.size() > 1 &&
       isListed(call.arguments[1].str(), "build sync"))
     return readFrontend(call.from(1), call, shell);
+  if (std::optional<Call> frontend = moduleCall(call, "build"))
+    return readFrontend(*frontend, call, shell);
   if (isPython(program) || program == "setup.py")
     return readPython(call, shell);
   return std::nullopt;

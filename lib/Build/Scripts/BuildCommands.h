@@ -8,8 +8,10 @@ namespace cuarch::scripts {
 /// A command that builds something.
 struct BuildCommand {
   /// Its kind, file, variables and arguments. The path is empty where the build is not the
-  /// project's, or cannot be found.
+  /// project's, or cannot be found. A Dockerfile's one argument is its target stage, or empty.
   Invocation invocation;
+  /// The further projects of one pip command.
+  std::vector<Invocation> others;
   /// Where CMake writes its own Makefile, as the script names it.
   std::string buildFolder;
   /// Set where an argument is not known, and could be any setting.
@@ -24,6 +26,12 @@ void readCMakeDefines(const std::vector<Text> &arguments, Variables &defines);
 std::vector<Text> pipArguments(const shell::Call &call);
 /// The command that `uv run`, `conda run` and their kin start, if `call` is one of those.
 std::optional<shell::Call> unwrapRunner(const shell::Call &call);
+/// Whether the launch only tells that some command builds a Dockerfile as it stands. That file is
+/// then read alone, whatever other commands give it.
+inline bool isPlainImageBuild(const Invocation &build) {
+  return build.kind == BuildKind::Dockerfile && build.place && build.arguments.empty();
+}
+
 /// Whether the setting's name suggests that it steers a CUDA build.
 bool isCudaSetting(std::string_view name);
 

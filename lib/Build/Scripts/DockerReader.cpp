@@ -1,6 +1,8 @@
 #include "Build/Readers.h"
 #include "Build/Scripts/DockerSyntax.h"
+#include "Build/Scripts/Rewrites.h"
 #include "Build/Scripts/Starter.h"
+#include "Build/Scripts/WindowsScript.h"
 #include "Script/Shell/Expansion.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
@@ -51,10 +53,29 @@ std::string guessContext(const std::string &dockerfile,
   return best;
 }
 
+enum class Dialect { Posix, PowerShell, Cmd };
+
+Dialect dialectOfShell(const Instruction &shell) {
+  std::string words = toLower(shell.arguments.str());
+  return mentionsAny(words, {"powershell", "pwsh"}) ? Dialect::PowerShell
+         : mentionsAny(words, {"\"cmd", "cmd.exe"}) ? Dialect::Cmd
+                                                    : Dialect::Posix;
+}
+
+/// An image that is not known may have set a SHELL, which only the commands then show.
+Dialect dialectOfImage(const Text &image, const SourceFile &dockerfile) {
+  if (mentionsAny(image.str(), {"servercore", "nanoserver"}))
+    return Dialect::Cmd;
+  bool showsPowerShell =
+      contains(toLower(dockerfile.text()), "$env:") && !describeImage(image).isKnown;
+  return showsPowerShell ? Dialect::PowerShell : Dialect::Posix;
+}
+
 class DockerReader {
 public:
   DockerReader(const Invocation &invocation, const SourceFile &file, FileSystem &files)
-      : starter_(invocation, files), shell_(starter_.shell()), instructions_(parseDockerfile(file)),
+      : file_(file), starter_(invocation, files), shell_(starter_.shell()),
+        instructions_(parseDockerfile(file)),
         context_(guessContext(file.path(), instructions_, files)) {
     starter_.onFileRead(file);
   }
@@ -80,7 +101,15 @@ private:
     std::string name;
     shell::State state;
     Site site;
+    Dialect dialect = Dialect::Posix;
+    /// One of the command's arguments reaches it.
+    bool isSteered = false;
   };
+
+  /// The arguments of a command are not meant for a stage that it does not build.
+  bool isSkipped() const {
+    return !stages_.empty() && stages_.back().isSteered && !isBuilt_[stages_.size() - 1];
+  }
 
   void follow(const Instruction &instruction) {
     const std::string &keyword = instruction.keyword;
@@ -94,7 +123,9 @@ private:
       shell_.call({{"cd", Text::join(expand(instruction.arguments), " ")}, instruction.place});
     else if (keyword == "COPY" || keyword == "ADD")
       copy(instruction);
-    else if (keyword == "RUN")
+    else if (keyword == "SHELL" && !stages_.empty())
+      stages_.back().dialect = dialectOfShell(instruction);
+    else if (keyword == "RUN" && !isSkipped())
       run(instruction);
   }
 
@@ -113,9 +144,13 @@ private:
   void endStage() {
     if (stages_.empty()) {
       globals_ = shell_.state();
+      const std::vector<Text> &target = starter_.invocation().arguments;
+      isBuilt_ = stagesBuiltFor(instructions_, target.empty() ? Text() : target[0],
+                                [&](const Text &name) { return Text::join(expand(name), ""); });
       return;
     }
-    starter_.noteLists();
+    if (!isSkipped())
+      starter_.noteLists();
     stages_.back().state = shell_.state();
     stages_.back().site = starter_.site();
   }
@@ -132,10 +167,14 @@ private:
     shell_.state() = globals_;
     std::vector<Text> words = expand(from.arguments);
     words.resize(3);
+    Stage stage{.name = toLower(words[2].str()), .isSteered = isSteering(words[0])};
     if (const Stage *base = findStage(words[0].str())) {
       shell_.state() = base->state;
       starter_.site() = base->site;
+      stage.dialect = base->dialect;
+      stage.isSteered |= base->isSteered;
     } else {
+      stage.dialect = dialectOfImage(words[0], file_);
       // A stage sees a global ARG only once it declares it again.
       for (auto &[name, variable] : shell_.state().variables)
         variable = {.isSet = false};
@@ -143,7 +182,14 @@ private:
       starter_.enterImage(words[0]);
     }
     starter_.site().label = words[2].empty() ? "" : "stage " + words[2].str();
-    stages_.push_back({toLower(words[2].str())});
+    stages_.push_back(std::move(stage));
+  }
+
+  /// Whether the command's arguments went into the value.
+  bool isSteering(const Text &value) const {
+    return std::ranges::any_of(starter_.invocation().defines, [&](const auto &given) {
+      return globals_.find(given.first) && contains(value.str(), given.second.str());
+    });
   }
 
   void declareArguments(const Instruction &instruction) {
@@ -165,6 +211,8 @@ private:
         state.variables.erase(name);
         starter_.site().understood &= !isListName(name);
       }
+      if (const Text *value = state.find(name); value && !stages_.empty())
+        stages_.back().isSteered |= given.contains(name) || isSteering(*value);
     }
   }
 
@@ -188,6 +236,7 @@ private:
         operands.empty() ? std::nullopt : shell_.resolve(operands.back());
     if (!destination)
       return;
+    starter_.site().understood &= !namesStartUpFile(*destination);
     bool isIntoFolder = operands.size() > 2 || operands.back().str().ends_with('/') ||
                         operands.back().str().ends_with('.');
     operands.pop_back();
@@ -244,11 +293,16 @@ private:
         bind(flag.substr(flag.str().find('=') + 1));
     if (instruction.flag("device"))
       site.noGpuBecause.clear();
+    Dialect dialect = stages_.empty() ? Dialect::Posix : stages_.back().dialect;
+    site.understood &= dialect == Dialect::Posix;
     starter_.runProcess([&] {
-      if (std::optional<std::vector<Text>> words = parseExecForm(instruction.arguments))
+      const Text &line = instruction.arguments;
+      if (std::optional<std::vector<Text>> words = parseExecForm(line))
         shell_.call({*words, instruction.place});
+      else if (dialect == Dialect::Posix)
+        starter_.evaluateTolerantly(line);
       else
-        starter_.evaluateTolerantly(instruction.arguments);
+        starter_.evaluateTolerantly(translateWindowsLine(line, dialect == Dialect::PowerShell));
     });
     site.mounts = std::move(mounts);
     site.noGpuBecause = std::move(noGpuBecause);
@@ -266,6 +320,7 @@ private:
              .advice = concat("add ARG ", list.name, " after FROM")});
   }
 
+  const SourceFile &file_;
   Starter starter_;
   shell::Shell &shell_;
   std::vector<Instruction> instructions_;
@@ -273,6 +328,8 @@ private:
   /// The ARGs before the first FROM.
   shell::State globals_;
   std::vector<Stage> stages_;
+  /// For each stage, whether the command builds it.
+  std::vector<bool> isBuilt_;
   std::set<std::string> declaredInStages_;
 };
 
@@ -280,6 +337,8 @@ private:
 } // namespace scripts
 
 Reading readDockerfile(const Invocation &invocation, FileSystem &files) {
+  if (scripts::isPlainImageBuild(invocation))
+    return {};
   const SourceFile *file = files.read(invocation.path);
   if (!file || !(scripts::mentionsCuda(file->text()) ||
                  scripts::mentionsAny(file->text(), {"nvcr.io", "ARCH", ".sh", "make"})))

@@ -90,6 +90,42 @@ std::vector<Instruction> parseDockerfile(const SourceFile &file) {
   return DockerParser(file).parse();
 }
 
+std::vector<bool> stagesBuiltFor(const std::vector<Instruction> &instructions, const Text &target,
+                                 const std::function<Text(const Text &)> &expand) {
+  std::map<std::string, size_t> byName;
+  std::vector<std::vector<Text>> uses;
+  for (const Instruction &each : instructions) {
+    std::vector<Text> words = each.keyword == "FROM" ? each.arguments.words() : std::vector<Text>();
+    if (each.keyword == "FROM") {
+      words.resize(3);
+      byName.emplace(toLower(words[2].str()), uses.size());
+      byName.emplace(std::to_string(uses.size()), uses.size());
+      uses.push_back({words[0]});
+    }
+    for (const Text &flag : uses.empty() ? std::vector<Text>() : each.flags)
+      for (const Text &field : flag.replaced("--mount=", "").split(","))
+        if (field.str().starts_with("from=") || field.str().starts_with("--from="))
+          uses.back().push_back(field.substr(field.str().find('=') + 1));
+  }
+  byName.erase("");
+  std::vector<bool> isBuilt(uses.size());
+  std::vector<Text> pending = {target.empty() ? Text(std::to_string(uses.size() - 1)) : target};
+  while (!pending.empty()) {
+    Text name = std::move(pending.back());
+    pending.pop_back();
+    // What has a tag or a registry is an image.
+    if (!name.isKnown() && name.str().find_first_of(":/") == Text::npos)
+      return std::vector(uses.size(), true);
+    auto stage = byName.find(toLower(name.str()));
+    if (stage == byName.end() || isBuilt[stage->second])
+      continue;
+    isBuilt[stage->second] = true;
+    for (const Text &used : uses[stage->second])
+      pending.push_back(expand(used));
+  }
+  return isBuilt;
+}
+
 std::optional<std::vector<Text>> parseExecForm(const Text &arguments) {
   if (!arguments.str().starts_with('[') || !trim(arguments.str().substr(1)).starts_with('"') ||
       !arguments.str().ends_with("]"))

@@ -2,6 +2,7 @@
 
 #include "Support/Text.h"
 
+#include <functional>
 #include <optional>
 
 namespace cuarch::scripts {
@@ -20,6 +21,11 @@ struct Instruction {
 };
 
 std::vector<Instruction> parseDockerfile(const SourceFile &file);
+/// For each stage, whether BuildKit builds it on the way to `target`, or to the last stage where
+/// that is empty. `expand` replaces the variables in a name. All are, where a name is not known.
+std::vector<bool> stagesBuiltFor(const std::vector<Instruction> &instructions, const Text &target,
+                                 const std::function<Text(const Text &)> &expand);
+
 /// The words of `["a", "b"]`; nothing for any other text.
 std::optional<std::vector<Text>> parseExecForm(const Text &arguments);
 

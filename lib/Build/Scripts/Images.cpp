@@ -58,10 +58,13 @@ ContainerImage describeImage(const Text &reference) {
   ContainerImage image{.pin = pinInName(reference)};
   if (image.pin)
     image.pin->hasCompiler = !mentionsAny(tag.str(), {"runtime", "base"});
-  image.isKnown =
-      !image.pin && std::ranges::any_of(imageTable()["plain"].items(), [&](const Value &each) {
-        return path::matchesWildcard(each.text.str(), name.substr(0, name.find_first_of(":@")));
-      });
+  auto isAmong = [&](const char *list) {
+    return std::ranges::any_of(imageTable()[list].items(), [&](const Value &each) {
+      return path::matchesWildcard(each.text.str(), name.substr(0, name.find_first_of(":@")));
+    });
+  };
+  image.isForAnotherVendor = !image.pin && isAmong("other-vendors");
+  image.isKnown = image.isForAnotherVendor || (!image.pin && isAmong("plain"));
   return image;
 }
 

@@ -1,4 +1,5 @@
 // The builds' side of a `Starter`: which commands become launches, and what becomes of each list.
+#include "Build/Scripts/DockerSyntax.h"
 #include "Build/Scripts/Starter.h"
 #include "Support/Collections.h"
 #include "Support/FileKinds.h"
@@ -106,8 +107,10 @@ void Starter::submit(Launch launch) {
 
 void Starter::launch(BuildCommand command) {
   Invocation &build = command.invocation;
+  for (Invocation &other : command.others)
+    launch({std::move(other)});
   if (build.kind == BuildKind::Dockerfile)
-    return launchImage(std::move(build));
+    return launchImage(std::move(build), !command.doubt);
   if (build.kind == BuildKind::CMake)
     site_.generatedFolders.insert(command.buildFolder);
   if (build.kind == BuildKind::Make && site_.generatedFolders.contains(command.buildFolder))
@@ -119,6 +122,7 @@ void Starter::launch(BuildCommand command) {
       lists.push_back(list);
   (build.path.empty() ? hasMissedFile_ : hasFoundBuild_) = true;
   for (const ListSetting &list : lists) {
+    listsUsed_.insert(list.identity());
     if (build.path.empty())
       noteLoose(list, build.defines, true);
     else
@@ -132,7 +136,7 @@ void Starter::launch(BuildCommand command) {
 
 void Starter::launchFound(Invocation build, const DoubtRef &doubt) {
   std::optional<Pin> pin = pinFor(build.defines);
-  bool isEvident = hasCudaSetting(build);
+  bool isEvident = (hasCudaSetting(build) && !site_.isForAnotherVendor) || site_.edit;
   bool hasToolkit = site_.toolkit == Site::Toolkit::Callers || (pin && pin->hasCompiler);
   if (!(isEvident || hasToolkit) || !settleInputs(build))
     return;
@@ -151,7 +155,7 @@ void Starter::launchFound(Invocation build, const DoubtRef &doubt) {
 }
 
 /// A Dockerfile has a machine of its own, so only its arguments come from here.
-void Starter::launchImage(Invocation build) {
+void Starter::launchImage(Invocation build, bool knowsArguments) {
   bool steersCuda = std::ranges::any_of(build.defines, [](const auto &setting) {
     return isCudaSetting(setting.first) || pinInName(setting.second);
   });
@@ -167,10 +171,25 @@ void Starter::launchImage(Invocation build) {
   // A Dockerfile that nobody steers is read alone. Once one build does, the plain ones count too.
   ImageBuilds &image = imageBuilds_[build.path];
   image.isSteered |= steersCuda;
+  if (knowsArguments && build.defines.empty() && build.arguments[0].empty())
+    image.plain = build.place;
   image.waiting.push_back({.invocation = std::move(build), .label = site_.label});
   if (image.isSteered)
     for (Launch &launch : std::exchange(image.waiting, {}))
       submit(std::move(launch));
+}
+
+/// Another file may steer a Dockerfile that this one builds as it stands.
+void Starter::notePlainImageBuilds() {
+  for (const auto &[path, image] : imageBuilds_) {
+    const SourceFile *file = image.plain && !image.isSteered ? files().read(path) : nullptr;
+    // Alone, every stage is read, and the defaults may not be meant for one that is not built.
+    if (file && !holds(stagesBuiltFor(parseDockerfile(*file), {}, std::identity()), false))
+      submit({{.kind = BuildKind::Dockerfile,
+               .path = path,
+               .place = image.plain,
+               .toolkit = invocation().toolkit}});
+  }
 }
 
 void Starter::launchNvcc(const shell::Call &call) {

@@ -23,6 +23,11 @@ bool asksForGpu(const shell::Call &call) {
   return isListed(program, "nvidia-smi __nvcc_device_query nvptx-arch deviceQuery");
 }
 
+bool asksTorchForCuda(const shell::Call &call) {
+  return call.program().starts_with("python") && call.arguments.size() == 3 &&
+         replaceAll(call.arguments[2].str(), " ", "") == "importtorch;print(torch.version.cuda)";
+}
+
 std::string listOfTargets(const Toolkit &toolkit, bool asArchs, bool asCode) {
   std::string list;
   for (Arch arch : toolkit.archs) {
@@ -161,6 +166,12 @@ std::optional<shell::Status> Machine::run(const shell::Call &call, shell::Shell 
     return describeGpu(call, shell);
   if (isNvcc(call))
     return describeToolkit(call, shell);
+  // As for a setup.py, torch is taken to be built for the toolkit that is judged.
+  if (std::optional<Toolkit> toolkit =
+          asksTorchForCuda(call) ? toolkitFor(call, shell) : std::nullopt) {
+    shell.print(toolkit->version.majorMinor() + "\n");
+    return shell::Status{};
+  }
   if (which(call.program()) == "")
     return shell::Status{shell::Status::commandNotFound};
   if (call.program() == "cmake" && call.arguments.back().str() == "--version") {

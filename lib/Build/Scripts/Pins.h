@@ -40,6 +40,7 @@ struct ContainerImage {
   Variables environment;
   /// It sets torch's list, to what is not known.
   bool hasList = false;
+  bool isForAnotherVendor = false;
 };
 ContainerImage describeImage(const Text &reference);
 

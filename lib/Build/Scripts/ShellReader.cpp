@@ -4,6 +4,7 @@
 #include "Support/Strings.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace cuarch {
 namespace {
@@ -39,9 +40,11 @@ void setInput(shell::Shell &shell, const std::string &name, const Text &value) {
   arguments.push_back(value);
 }
 
-/// Runs the script as it stands, then once for each input that selects other CUDA settings. Gives
-/// false if it was given up on.
-bool runEachWay(Starter &starter, const SourceFile &file, const std::string &directory) {
+enum class Ending { Finished, Refused, Abandoned };
+
+/// Runs the script as it stands, then once for each input that selects other CUDA settings. It may
+/// refuse to go on for want of arguments, or of something on the machine.
+Ending runEachWay(Starter &starter, const SourceFile &file, const std::string &directory) {
   shell::Shell &shell = starter.shell();
   auto run = [&](const std::function<void()> &prepare) {
     starter.site() = {};
@@ -55,22 +58,21 @@ bool runEachWay(Starter &starter, const SourceFile &file, const std::string &dir
     });
   };
   bool hasEnded = run([] {});
-  auto runWithInputs = [&] {
-    for (size_t i = 0; hasEnded && i < std::min(starter.inputsToTry().size(), maxInputsTried);
-         ++i) {
-      auto input = starter.inputsToTry()[i];
-      hasEnded = run([&] { setInput(shell, input.first, input.second); });
-    }
-  };
   bool hasRefused = shell.state().status.succeeded().isFalse();
-  runWithInputs();
-  // It may have stopped for want of arguments, or of something on the machine.
-  if (hasEnded && hasRefused && !starter.hasFoundBuild()) {
-    shell.passOverFailures();
-    hasEnded = run([] {});
-    runWithInputs();
+  for (size_t i = 0; hasEnded && i < std::min(starter.inputsToTry().size(), maxInputsTried); ++i) {
+    auto input = starter.inputsToTry()[i];
+    hasEnded = run([&] { setInput(shell, input.first, input.second); });
   }
-  return hasEnded;
+  return !hasEnded ? Ending::Abandoned : hasRefused ? Ending::Refused : Ending::Finished;
+}
+
+/// The script's own folder, then those above it in the repository.
+std::vector<std::string> foldersToTry(const std::string &own, FileSystem &files) {
+  std::string top = scripts::findRepository(own, files);
+  std::vector<std::string> folders = {own};
+  while (folders.size() <= maxFoldersUp && folders.back() != top)
+    folders.push_back(path::parent(folders.back()));
+  return folders;
 }
 
 } // namespace
@@ -79,20 +81,27 @@ Reading readShell(const Invocation &invocation, FileSystem &files) {
   const SourceFile *file = files.read(invocation.path);
   if (!file || !mayStartBuild(file->text()))
     return {.filesRead = {invocation.path}};
-  std::string top = scripts::findRepository(invocation.directory, files);
-  std::optional<Reading> first;
-  std::string directory = invocation.directory;
-  for (unsigned up = 0; up <= maxFoldersUp; ++up, directory = path::parent(directory)) {
-    Starter starter(invocation, files);
-    if (!runEachWay(starter, *file, directory) || starter.hasFoundBuild() ||
-        !starter.hasMissedFile())
+  std::vector<std::string> folders = foldersToTry(invocation.directory, files);
+  std::deque<Starter> starters;
+  std::vector<size_t> refused;
+  for (const std::string &folder : folders) {
+    Starter &starter = starters.emplace_back(invocation, files);
+    Ending ending = runEachWay(starter, *file, folder);
+    if (ending == Ending::Abandoned || starter.hasFoundBuild() ||
+        (ending == Ending::Finished && !starter.hasMissedFile()))
       return starter.finish();
-    if (!first)
-      first = starter.finish();
-    if (directory == top)
-      break;
+    if (ending == Ending::Refused)
+      refused.push_back(starters.size() - 1);
   }
-  return std::move(*first);
+  // No folder satisfies it, so its complaints are taken to be met.
+  for (size_t index : refused) {
+    Starter &starter = starters[index];
+    starter.shell().passOverFailures();
+    if (runEachWay(starter, *file, folders[index]) == Ending::Abandoned ||
+        starter.hasFoundBuild() || !starter.hasMissedFile())
+      return starter.finish();
+  }
+  return starters.front().finish();
 }
 
 } // namespace cuarch

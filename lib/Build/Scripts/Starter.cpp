@@ -2,6 +2,7 @@
 #include "Build/Scripts/Starter.h"
 
 #include "Build/Scripts/Pitfalls.h"
+#include "Build/Scripts/Rewrites.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
@@ -15,17 +16,10 @@ using shell::isListed;
 /// Enough to find a build in a script that does not speak of CUDA, and little where it loops.
 constexpr size_t stepsForOtherScripts = 20'000;
 
-bool isBuildFile(std::string_view name) {
-  return isListed(path::filename(name), "Makefile makefile CMakeLists.txt setup.py") ||
-         isListed(path::extension(name), ".mk .cmake");
-}
-
-bool rewritesArchs(const Call &call) {
-  auto namesArchs = [](const Text &word) {
-    return mentionsAny(toLower(word.str()), {"arch", "sm_", "compute", "gencode"});
-  };
-  return call.program() == "sed" && isBuildFile(call.arguments.back().str()) &&
-         std::ranges::any_of(call.arguments, namesArchs);
+/// Whether the script leaves a list where a later shell may pick it up, which is not followed.
+bool storesList(std::string_view script) {
+  return mentionsAny(script, {torchListName, "CUDAARCHS", "CMAKE_ARGS"}) &&
+         (namesStartUpFile(script) || contains(script, "config vars"));
 }
 
 } // namespace
@@ -41,6 +35,7 @@ void Starter::enterImage(const Text &reference) {
   site_.pin = image.pin;
   site_.understood = image.isKnown;
   site_.hasOwnList = image.hasList;
+  site_.isForAnotherVendor |= image.isForAnotherVendor;
   for (const auto &[name, value] : image.environment)
     shell_.state().setExported(name, value);
 }
@@ -69,7 +64,7 @@ bool Starter::attempt(const std::function<void()> &body) {
 void Starter::evaluateTolerantly(const Text &script) {
   shell::Script parsed = shell::parse(script);
   shell_.execute(*parsed.root);
-  site_.understood &= parsed.error.empty();
+  site_.understood &= parsed.error.empty() && !storesList(script.str());
   if (!parsed.error.empty() && mentionsCuda(script.str()))
     appendNew(reading_.unresolved,
               {(parsed.errorPlace ? parsed.errorPlace : script.origin()).place(),
@@ -92,6 +87,7 @@ void Starter::runProcess(const std::function<void()> &body) {
 }
 
 Reading Starter::finish() {
+  notePlainImageBuilds();
   loose_.moveInto(reading_);
   reading_.askedForGpu = askedForGpu();
   if (!isAboutCuda_)
@@ -157,17 +153,19 @@ void Starter::onFileRead(const SourceFile &file) {
   budget_.setLimit(isAboutCuda_ ? shell::Budget::maxSteps : stepsForOtherScripts);
 }
 
-void Starter::onUnknownCommand(const Call &call, shell::Shell &) {
+void Starter::onUnknownCommand(const Call &call, shell::Shell &shell) {
+  bool exportsAnything =
+      call.program() == "export" && !shell.withoutInputs(call.arguments.back()).isKnown();
   if (std::optional<Refusal> refusal = findSplitList(call)) {
     if (std::ranges::find(reading_.refusals, refusal->place, &Refusal::place) ==
         reading_.refusals.end())
       reading_.refusals.push_back(*refusal);
-  } else if (rewritesArchs(call)) {
+  } else if (rewritesArchs(call, shell)) {
     site_.edit = call.place;
   } else if (isListed(call.program(), ". source")) {
     site_.understood &= contains(call.arguments[1].str(), "activate");
     hasMissedFile_ |= !path::isAbsolute(call.arguments[1].str());
-  } else if (call.program() == "patch" || call.arguments[0].size() == 1) {
+  } else if (appliesPatch(call) || exportsAnything || call.arguments[0].size() == 1) {
     site_.understood = false;
   } else if (std::optional<Pin> installed = pinOfInstaller(call)) {
     pin(std::move(*installed));
@@ -177,7 +175,8 @@ void Starter::onUnknownCommand(const Call &call, shell::Shell &) {
 void Starter::onScriptEnd(const shell::State &state) {
   noteLists();
   for (const ListSetting &list : listsIn(state))
-    if (list.isExported && !loose_.isHandled(list) && !shell_.wasRead(list.name))
+    if (list.isExported && !loose_.isHandled(list) && !listsUsed_.contains(list.identity()) &&
+        !shell_.wasRead(list.name))
       site_.lapsed.push_back(list);
 }
 

@@ -24,6 +24,8 @@ struct Site {
   bool understood = true;
   /// Its image sets torch's list, to what is not known.
   bool hasOwnList = false;
+  /// It builds for ROCm or the like, whose settings often have CUDA's names.
+  bool isForAnotherVendor = false;
 
   /// Paths of the site, and the files or folders of the project that they are. Later ones win.
   std::vector<std::pair<std::string, std::string>> mounts;
@@ -82,7 +84,8 @@ private:
   std::optional<Unresolved> complete(Launch &launch, const std::optional<Pin> &pin);
   /// `doubt` is that of an argument that could hold the list.
   void launchFound(Invocation build, const DoubtRef &doubt);
-  void launchImage(Invocation build);
+  void launchImage(Invocation build, bool knowsArguments);
+  void notePlainImageBuilds();
   void launchNvcc(const shell::Call &call);
   void noteLoose(const ListSetting &list, const Variables &defines, bool isBuilding);
   void noteIgnored(const Invocation &build);
@@ -97,6 +100,8 @@ private:
   Reading reading_;
   LooseLists loose_;
   std::set<std::string> launched_;
+  /// The identities of the lists that some build got, the project's or not.
+  std::set<std::string> listsUsed_;
   std::vector<std::pair<std::string, Text>> inputsToTry_;
   bool isAboutCuda_ = false;
   bool hasMissedFile_ = false;
@@ -104,6 +109,8 @@ private:
 
   struct ImageBuilds {
     bool isSteered = false;
+    /// A command that gives it nothing at all.
+    Span plain;
     std::vector<Launch> waiting;
   };
   /// By the Dockerfile's path.

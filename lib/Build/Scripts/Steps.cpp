@@ -190,6 +190,8 @@ void Steps::buildImage(const Value &with, Span place) {
   shell::Call call{{"docker", "build"}, place};
   for (const Text &line : shell::linesOf(with["build-args"].text))
     call.arguments.push_back("--build-arg=" + line.trimmed(" \""));
+  if (!with["target"].isNull())
+    call.arguments.push_back("--target=" + with["target"].text);
   if (!with["file"].isNull())
     call.arguments.push_back("--file=" + with["file"].text);
   call.arguments.push_back(with["context"].isNull() ? "." : with["context"].text);

@@ -123,4 +123,29 @@ Text translateWindowsScript(const Text &script) {
   return out;
 }
 
+Text translateWindowsLine(const Text &line, bool isPowerShell) {
+  const std::string &text = line.str();
+  std::string_view separator = isPowerShell ? ";" : "&&";
+  Text script;
+  size_t done = 0;
+  auto breakLine = [&](size_t end, size_t next) {
+    script += line.substr(done, end - done) + "\n";
+    done = next;
+  };
+  char closer = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (closer)
+      closer = text[i] == closer ? '\0' : closer;
+    else if (text[i] == '"' || text[i] == '\'')
+      closer = text[i];
+    else if (text.compare(i, 2, "${") == 0)
+      closer = '}';
+    else if (i >= done && text.compare(i, separator.size(), separator) == 0)
+      breakLine(i, i + separator.size());
+    else if (isPowerShell && (text[i] == '{' || text[i] == '}'))
+      breakLine(i + (text[i] == '{'), i + (text[i] == '{'));
+  }
+  return translateWindowsScript(script + line.substr(done));
+}
+
 } // namespace cuarch::scripts

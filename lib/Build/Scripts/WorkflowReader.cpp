@@ -1,7 +1,10 @@
+#include "Build/NvccCommand.h"
 #include "Build/Readers.h"
 #include "Build/Scripts/Expressions.h"
 #include "Build/Scripts/Matrix.h"
 #include "Build/Scripts/Steps.h"
+#include "Script/Shell/Commands.h"
+#include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
 
@@ -34,12 +37,15 @@ std::string labelOf(const std::string &job, const Value &row) {
   return concat("job ", job, values.empty() ? "" : concat(" (", join(values, ", "), ")"));
 }
 
-/// The CUDA version that a matrix row, or a workflow's inputs, name.
-std::optional<Pin> pinAmong(const Value &settings) {
-  bool isForAnotherVendor = std::ranges::any_of(settings.entries(), [](const auto &entry) {
+bool namesAnotherVendor(const Value &settings) {
+  return std::ranges::any_of(settings.entries(), [](const auto &entry) {
     return shell::isListed(toLower(entry.second.text.str()), "rocm hip xpu sycl");
   });
-  if (isForAnotherVendor)
+}
+
+/// The CUDA version that a matrix row, or a workflow's inputs, name.
+std::optional<Pin> pinAmong(const Value &settings) {
+  if (namesAnotherVendor(settings))
     return std::nullopt;
   for (const auto &[key, value] : settings.entries()) {
     std::string name = toLower(key);
@@ -123,6 +129,8 @@ private:
     }
     if (!enterRunner(interpolate(job["runs-on"], contexts, budget_), label, contexts))
       return {};
+    starter_.site().isForAnotherVendor =
+        namesAnotherVendor(contexts["inputs"]) || namesAnotherVendor(contexts["matrix"]);
     starter_.site().hint = pinAmong(contexts["inputs"]);
     if (std::optional<Pin> hint = pinAmong(contexts["matrix"]))
       starter_.site().hint = hint;
@@ -135,12 +143,26 @@ private:
             (container.kind == Value::Kind::Map ? container["image"] : container).text;
         !image.empty())
       starter_.enterImage(image);
+    addContainerOptions(container["options"].text);
     for (const Value *scope : {&job["container"], &workflow, &job})
       steps.addEnvironment((*scope)["env"]);
     steps.run(job["steps"]);
     starter_.noteLists();
     budget_.refund(stepsForEachJob);
     return steps.evaluate(job["outputs"]);
+  }
+
+  /// The variables among the options of `docker create`.
+  void addContainerOptions(const Text &line) {
+    shell::Call create{{"create"}};
+    appendAll(create.arguments, splitCommandLine(line));
+    shell::Options options(create, "e env env-file");
+    starter_.site().understood &= line.isKnown() && !options.has("env-file");
+    for (const auto &[option, setting] : options.given)
+      if (size_t sign = setting.str().find('=');
+          shell::isListed(option, "e env") && sign != Text::npos)
+        starter_.shell().state().setExported(setting.str().substr(0, sign),
+                                             setting.substr(sign + 1), shell::spanOf(setting));
   }
 
   /// Gives false for a runner that no toolkit exists for.

@@ -128,8 +128,18 @@ Status Shell::callFunction(const NodeRef &body, const Call &call) {
   frames_.emplace_back();
   execute(*body);
   resume(State::Flow::Return, mark);
+  std::vector<Variable> references;
+  for (const auto &[name, hidden] : frames_.back())
+    if (auto local = state_.variables.find(name);
+        local != state_.variables.end() && !local->second.refersTo.empty() && local->second.isSet)
+      references.push_back(local->second);
   restore(frames_.back());
   frames_.pop_back();
+  for (Variable &reference : references) {
+    Variable &target = state_.variables[reference.refersTo];
+    reference.refersTo = target.refersTo;
+    target = std::move(reference);
+  }
   state_.arguments = std::move(outer);
   return state_.status;
 }

@@ -52,6 +52,12 @@ Status runWrapper(Shell &shell, const Call &call) {
   for (; !inner.arguments.empty(); inner = inner.from(1)) {
     const Text &word = inner.arguments[0];
     size_t sign = word.str().find('=');
+    // As in `env $(settings) make`.
+    if (program == "env" && word.size() == 1 && word.doubt() && inner.arguments.size() > 1) {
+      if (!shell.withoutInputs(word).empty())
+        shell.host().onUnknownCommand({{word}, call.place}, shell);
+      continue;
+    }
     if (sign == Text::npos)
       return shell.inProcess(std::move(child), [&] { shell.call(inner, false); });
     child.setExported(word.str().substr(0, sign), word.substr(sign + 1), spanOf(word));

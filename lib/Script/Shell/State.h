@@ -27,6 +27,8 @@ struct Variable {
   /// The assignment.
   Span place;
   Shape shape = Shape::Scalar;
+  /// For `local -n`, the variable that it is a copy of, and that takes its value on return.
+  std::string refersTo;
   /// An array's keys and values, in order.
   std::vector<std::pair<std::string, Text>> elements;
 

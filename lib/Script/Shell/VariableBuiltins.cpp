@@ -59,8 +59,23 @@ private:
   }
 
   void set(const std::string &name, const Text &value, Span place) {
+    if (keyword_ != "export" && contains(flags_, "n"))
+      return refer(name, value);
     prepare(name);
     shell_.assign(name, contains(flags_, "i") ? calculate(shell_, value) : value, place);
+  }
+
+  void refer(const std::string &name, const Text &target) {
+    Variable copy =
+        target.isKnown() ? Variable{.isSet = false} : Variable{.value = chosenBy(target.doubt())};
+    shell_.lookUp(target.str());
+    if (auto found = shell_.state().variables.find(target.str());
+        found != shell_.state().variables.end())
+      copy = found->second;
+    shell_.budget().spend(copy.elements.size() / 8);
+    copy.refersTo = target.isKnown() ? target.str() : "";
+    prepare(name);
+    shell_.state().variables[name] = std::move(copy);
   }
 
   Shell &shell_;
