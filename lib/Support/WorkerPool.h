@@ -28,9 +28,10 @@ struct JobResult {
   bool ok() const { return failure.empty(); }
 };
 
-/// Runs `job(0)` to `job(count - 1)`, each in a forked process of its own, and returns the results
-/// in that order. A job sees the caller's memory, and only its output comes back. A crash, an
-/// exception or a passed limit costs that job alone. No worker outlives the caller.
+/// Runs `job(0)` to `job(count - 1)` in forked processes, and returns the results in that order. A
+/// job sees the caller's memory, and perhaps what earlier jobs did to it; only its output comes
+/// back. A crash, an exception or a passed limit costs that job alone. No worker outlives the
+/// caller.
 std::vector<JobResult> runJobs(size_t count, const std::function<std::string(size_t)> &job,
                                const WorkerOptions &options = {});
 

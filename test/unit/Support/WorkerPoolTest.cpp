@@ -42,6 +42,21 @@ TEST(WorkerPool, AFailureCostsOneJob) {
   EXPECT_EQ(results[4].output, "fine");
 }
 
+TEST(WorkerPool, AWorkerIsReplacedAfterAFailureOrOnceItHoldsMuchMemory) {
+  std::string held;
+  int jobsRun = 0;
+  auto job = [&](size_t index) {
+    if (index == 1)
+      throw std::runtime_error("no good");
+    if (index == 2)
+      held.assign(32 << 20, 'x');
+    return std::to_string(++jobsRun);
+  };
+  std::vector<JobResult> results = runJobs(4, job, {.workers = 1, .memoryBytes = 128 << 20});
+  EXPECT_EQ(results[2].output, "1");
+  EXPECT_EQ(results[3].output, "1");
+}
+
 TEST(WorkerPool, EnforcesItsLimits) {
   auto wait = [](size_t) -> std::string {
     while (true)
