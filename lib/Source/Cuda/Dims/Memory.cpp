@@ -116,6 +116,8 @@ Value Interpreter::evaluateField(const Node &node) {
 }
 
 Value Interpreter::asPointer(const Value &value) {
+  if (const Way *way = value.only(); way && way->kind == Way::Kind::Pointer)
+    return value;
   return value.each([&](const Way &way) -> Value {
     if (way.kind == Way::Kind::Pointer)
       return way;

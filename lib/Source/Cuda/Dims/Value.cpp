@@ -14,19 +14,25 @@ constexpr size_t maxGuardLength = 12;
 bool isUnknownIndex(const std::string &name) { return name.starts_with('?'); }
 
 bool isSameWay(const Way &one, const Way &other) {
-  if (one.kind != other.kind || one.fingerprint() != other.fingerprint())
+  if (one.kind != other.kind)
     return false;
-  return one.isNumber() ? one.size->place == other.size->place : one.fields == other.fields;
+  if (one.isOpaque())
+    return one.identity == other.identity && one.negated == other.negated &&
+           one.fields == other.fields;
+  if (!one.isNumber())
+    return one.target == other.target && one.fields == other.fields;
+  return one.number() == other.number() && one.size->place == other.size->place &&
+         (one.symbol == other.symbol || one.fingerprint() == other.fingerprint());
 }
 
 /// Folds a way into an equal one, whose guard becomes what the two have in common.
-void addWay(std::vector<Way> &ways, Way way) {
+void addWay(std::vector<Way> &ways, const Way &way, Guard guard) {
   for (Way &earlier : ways)
     if (isSameWay(earlier, way)) {
-      std::erase_if(earlier.guard, [&](const Choice &choice) { return !holds(way.guard, choice); });
+      std::erase_if(earlier.guard, [&](const Choice &choice) { return !holds(guard, choice); });
       return;
     }
-  ways.push_back(std::move(way));
+  ways.emplace_back(way).guard = std::move(guard);
 }
 
 Value memberOf(const Way &way, const std::string &name) {
@@ -156,6 +162,12 @@ Way Way::derived(Identity newIdentity) const {
   return {.identity = newIdentity, .provenance = provenance};
 }
 
+Value::Value(Way way) {
+  auto ways = std::make_shared<std::vector<Way>>();
+  ways->push_back(std::move(way));
+  ways_ = std::move(ways);
+}
+
 Value::Value(std::vector<Way> ways) {
   if (ways.size() > maxWays) {
     std::ranges::stable_partition(ways, std::not_fn(&Way::isOpaque));
@@ -216,12 +228,11 @@ Value Value::each(const std::function<Value(const Way &)> &use) const {
   if (const Way *way = only(); way && way->guard.empty())
     return use(*way);
   std::vector<Way> results;
+  results.reserve(ways().size());
   for (const Way &way : ways())
-    for (Way result : use(way))
-      if (agree(way.guard, result.guard)) {
-        result.guard = conjoin(way.guard, result.guard);
-        addWay(results, std::move(result));
-      }
+    for (const Way &result : use(way))
+      if (agree(way.guard, result.guard))
+        addWay(results, result, conjoin(way.guard, result.guard));
   return Value(std::move(results));
 }
 
@@ -265,10 +276,8 @@ Value Value::withMember(const std::string &name, const Value &value) const {
 Value Value::oneOf(const std::vector<Value> &options, Identity condition) {
   std::vector<Way> arms;
   for (unsigned arm = 0; arm < options.size(); ++arm)
-    for (Way way : options[arm]) {
-      way.guard = conjoin({{condition, arm}}, way.guard);
-      addWay(arms, std::move(way));
-    }
+    for (const Way &way : options[arm])
+      addWay(arms, way, conjoin({{condition, arm}}, way.guard));
   return Value(std::move(arms));
 }
 

@@ -95,7 +95,7 @@ public:
   /// Past this many, the rest are one unknown.
   static constexpr size_t maxWays = 8;
 
-  Value(Way way) : Value(std::vector<Way>{std::move(way)}) {}
+  Value(Way way);
   explicit Value(std::vector<Way> ways);
   static Value opaque(Identity identity, Provenance provenance = {});
   static Value number(Size size, const std::string *symbol = nullptr);
