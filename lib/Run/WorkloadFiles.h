@@ -15,6 +15,7 @@ public:
   const std::vector<std::string> &all() const { return files_; }
   /// For a header that is no member of the scope, the source that led to it.
   const WorkloadScope::File &memberFor(const std::string &file) const;
+  const std::set<std::string> &includersOf(const std::string &file) const;
   /// The selected files, the headers that they include, and the files that include either.
   std::vector<std::string> near(const Selection &selection) const;
   /// The sources through which a file is read, nearest first. A header that none includes is read
@@ -29,7 +30,6 @@ private:
   /// Only the project's own headers.
   std::optional<std::string> findHeader(const std::string &spelling,
                                         const std::string &includer) const;
-  const std::set<std::string> &includersOf(const std::string &file) const;
 
   const WorkloadScope &scope_;
   std::vector<std::string> files_;

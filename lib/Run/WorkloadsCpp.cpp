@@ -1,5 +1,6 @@
 #include "Model/WorkloadSerial.h"
 #include "Run/WorkloadFiles.h"
+#include "Run/WorkloadLinks.h"
 #include "Source/Cuda/Dims/Flow.h"
 #include "Source/Cuda/Dims/Sketching.h"
 #include "Source/Cuda/Dims/TextSearch.h"
@@ -40,8 +41,8 @@ auto serialFields(Sketched &s) { return std::tie(s.sketches, s.traced, s.tokens)
 /// Starts at the files that call a library, and widens to those that could say more.
 class CppSearch {
 public:
-  explicit CppSearch(const WorkloadScope &scope)
-      : scope_(scope), files_(scope),
+  CppSearch(const WorkloadScope &scope, const Selection &selection)
+      : scope_(scope), selection_(selection), files_(scope),
         options_{.patterns =
                      withWrappers(Libraries::builtin().cppCalls, scope.settings.gemmWrappers),
                  .overhead = scope.wantsOverhead()} {
@@ -49,8 +50,11 @@ public:
       options_.oldestGpu = *scope.capabilities.begin();
   }
 
-  Workload run(const Selection &selection) {
-    findSeeds(files_.near(selection));
+  Workload run() {
+    std::vector<std::string> near = files_.near(selection_);
+    findSeeds(near);
+    if (interests_.empty() || !concernsSelection(near))
+      return {};
     Workload workload;
     for (int round = 0; !stale_.empty() || guardsChanged_; ++round) {
       sketchStaleFiles();
@@ -92,12 +96,13 @@ private:
                const Trigger &trigger) {
     std::vector<std::string> sources = files_.sourcesFor(file);
     // A setting matters only beside a call, and the triggers of calls come first.
-    if (auto pattern = options_.patterns.find(*names.begin());
-        pattern != options_.patterns.end() && pattern->second.action == "math-mode")
+    if (setsMathMode(*names.begin()))
       std::erase_if(sources, [&](const std::string &source) {
         return source == file ? interests_.empty() : !interests_.contains(source);
       });
     if (sources.size() > CppFiles::maxUsers) {
+      std::ranges::stable_partition(
+          sources, [&](const std::string &source) { return selection_.covers(source); });
       gaps_[file] = {{file},
                      concat("sizes were followed into this header from ", CppFiles::maxUsers,
                             " of the ", sources.size(), " sources that include it")};
@@ -112,6 +117,30 @@ private:
       interest.isSeed = true;
       stale_.insert(source);
     }
+  }
+
+  /// False where no finding on the seeds' calls could have a place in a selected file.
+  bool concernsSelection(const std::vector<std::string> &near) const {
+    std::vector<std::string_view> own;
+    std::vector<std::string_view> others;
+    for (const std::string &file : near) {
+      bool isSelected = selection_.covers(file);
+      if (isSelected && (interests_.contains(file) || !files_.includersOf(file).empty()))
+        return true;
+      (isSelected ? own : others).push_back(scope_.textOf(file));
+    }
+    std::set<std::string> calls;
+    for (const auto &[source, interest] : interests_)
+      for (const std::string &name : interest.names)
+        if (!setsMathMode(name))
+          calls.insert(name);
+    // Any launch may be the work that a clock misses.
+    return options_.overhead || mayFeedCalls(own, others, calls);
+  }
+
+  bool setsMathMode(const std::string &name) const {
+    auto pattern = options_.patterns.find(name);
+    return pattern != options_.patterns.end() && pattern->second.action == "math-mode";
   }
 
   dims::SketchRequest requestFor(const std::string &file) const {
@@ -249,6 +278,7 @@ private:
   }
 
   const WorkloadScope &scope_;
+  const Selection &selection_;
   CppFiles files_;
   dims::FlowOptions options_;
   std::map<std::string, Interest> interests_;
@@ -267,7 +297,7 @@ private:
 } // namespace
 
 Workload followCpp(const WorkloadScope &scope, const Selection &selection) {
-  return CppSearch(scope).run(selection);
+  return CppSearch(scope, selection).run();
 }
 
 } // namespace cuarch

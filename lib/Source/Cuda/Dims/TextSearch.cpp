@@ -36,18 +36,22 @@ template <class Test> bool anyIdentifier(std::string_view text, Test test) {
     if (at > begin) {
       if (test(text.substr(begin, at - begin), text.substr(at)))
         return true;
-    } else if (text[at] == '"' || text[at] == '\'') {
-      at = afterString(text, at);
-    } else if (text.substr(at, 2) == "//" || text.substr(at, 2) == "/*") {
-      at = after(text, at + 2, text[at + 1] == '/' ? "\n" : "*/");
     } else {
-      ++at;
+      at = std::max(afterCommentOrString(text, at), at + 1);
     }
   }
   return false;
 }
 
 } // namespace
+
+size_t afterCommentOrString(std::string_view text, size_t at) {
+  if (text[at] == '"' || text[at] == '\'')
+    return afterString(text, at);
+  if (text[at] == '/' && at + 1 < text.size() && (text[at + 1] == '/' || text[at + 1] == '*'))
+    return after(text, at + 2, text[at + 1] == '/' ? "\n" : "*/");
+  return at;
+}
 
 std::set<std::string> triggeringNames(std::string_view text, const Trigger &trigger) {
   std::set<std::string> names;
