@@ -79,11 +79,6 @@ MatrixRow rowOf(const PlannedTarget &planned, const std::vector<Gpu> &standardGp
 
 } // namespace
 
-Verdict verdictOf(const PlannedTarget &planned, Arch capability, const SourceQuery &sources) {
-  return failsToBuild(planned, sources) ? Verdict::BuildFails
-                                        : runVerdict(planned, capability, sources);
-}
-
 std::vector<MatrixRow> matrixOf(const BuildPlan &plan, const Selection &selection,
                                 const SourceQuery &sources) {
   std::vector<Gpu> standardGpus = Catalog::builtin().standardGpus();

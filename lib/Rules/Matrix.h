@@ -6,11 +6,8 @@
 
 namespace cuarch {
 
-/// How a GPU of this capability fares with the target. `sources` may be empty.
-Verdict verdictOf(const PlannedTarget &planned, Arch capability, const SourceQuery &sources);
-
 /// The distinct rows of the selected targets, against their declared GPUs or else the standard
-/// ones.
+/// ones. `sources` may be empty.
 std::vector<MatrixRow> matrixOf(const BuildPlan &plan, const Selection &selection,
                                 const SourceQuery &sources);
 

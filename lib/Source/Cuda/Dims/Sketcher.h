@@ -135,6 +135,10 @@ inline Node elementOf(Node list, Node index) {
 /// What a call through a pointer has in common with the functions that it may reach.
 inline std::string pointerSelector(size_t arguments) { return "*" + std::to_string(arguments); }
 
+/// The declarations that mention one of the names, or lead to one that does.
+cuda::DeclarationSet usersOf(const std::set<std::string> &names, const cuda::Preprocessed &source,
+                             const cuda::Outline &outline, const cuda::NameGraph &graph);
+
 /// `Node::DeviceLike` where the name suggests it, else 0.
 unsigned deviceFlag(llvm::StringRef name);
 
