@@ -30,6 +30,19 @@ bool isForOwnRunner(const PlannedTarget &planned, const ImageSet &images) {
                   "test");
 }
 
+/// The last release of an old series stays in use, for old drivers and GPUs. A script that pins an
+/// earlier one, two series back, is a record of past releases.
+bool isForPastRelease(const PlannedTarget &planned) {
+  const std::vector<Toolkit> &toolkits = Catalog::builtin().toolkits;
+  Version pinned = planned.toolkit().version.withoutPatch();
+  auto supersedes = [&](const Toolkit &other) {
+    return other.version.major == pinned.major && other.version.minor > pinned.minor;
+  };
+  return planned.configuration.toolkitOrigin == ToolkitOrigin::Pinned && planned.gpus().empty() &&
+         pinned.major + 2 <= toolkits.back().version.major &&
+         std::ranges::any_of(toolkits, supersedes);
+}
+
 std::optional<Finding> missingPtx(const PlannedTarget &planned, const ImageSet &images,
                                   const SourceQuery &sources) {
   if (newestPlain(images, Image::Kind::Ptx))
@@ -74,6 +87,11 @@ std::optional<Finding> stalePtx(const PlannedTarget &planned, ImageSet images,
   finding.advice.push_back(
       {"why it matters", concat("newer GPUs would run the code written for ", ptx->sm())});
   askForPtx(finding, planned, *cubin, sources);
+  if (isForPastRelease(planned)) {
+    finding.level = Level::Note;
+    finding.advice.push_back(
+        {"when", concat("this is still built with CUDA ", planned.toolkit().name())});
+  }
   images.insert(Image::ptx(*cubin));
   if (!finding.imagesToAdd.empty() && !isEverPicked(Image::ptx(*ptx), images))
     finding.imagesToRemove = {Image::ptx(*ptx)};

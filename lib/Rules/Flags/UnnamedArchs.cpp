@@ -8,7 +8,23 @@
 namespace cuarch {
 namespace {
 
-Finding reportDefault(const PlannedTarget &planned) {
+using TargetIdentity = std::tuple<std::string, Place, std::string>;
+
+TargetIdentity identityOf(const PlannedTarget &planned) {
+  return {planned.settings().profile, planned.target.place.place(), planned.target.name};
+}
+
+/// For each target that the project's own scripts or jobs build, whether they all name its list.
+std::map<TargetIdentity, bool> namedByStarters(const BuildPlan &plan) {
+  std::map<TargetIdentity, bool> named;
+  for (const PlannedTarget &planned : plan.targets())
+    if (const ArchRequest &request = planned.target.request;
+        !planned.configuration.via.empty() && request.isKnown())
+      named.try_emplace(identityOf(planned), true).first->second &= !request.isDefault();
+  return named;
+}
+
+Finding reportDefault(const PlannedTarget &planned, bool startersNameList) {
   const Target &target = planned.target;
   Arch arch = planned.toolkit().defaultArch;
   Finding finding = findingOn(planned, Rule::DefaultArch, target.place.place(),
@@ -23,6 +39,10 @@ Finding reportDefault(const PlannedTarget &planned) {
   if (planned.build.presetsNameArchs && planned.configuration.via.empty()) {
     finding.level = Level::Note;
     finding.advice.push_back({"when", "it is configured without a preset"});
+  } else if (startersNameList) {
+    finding.level = Level::Note;
+    finding.advice.push_back(
+        {"when", "it is built without the list that the project's own scripts and jobs pass"});
   }
   // If a GPU would change nothing, the reading with one gives the warning.
   if (planned.configuration.via.empty() && !planned.configuration.invocation.gpuVisible) {
@@ -78,12 +98,13 @@ Finding reportBuildMachine(const PlannedTarget &planned) {
 } // namespace
 
 void checkUnnamedArchs(const BuildPlan &plan, Findings &findings) {
+  std::map<TargetIdentity, bool> named = namedByStarters(plan);
   for (const PlannedTarget &planned : plan.targets()) {
     const ArchRequest &request = planned.target.request;
     // A list that was written and lost is the one cause, and has its own finding.
     bool isExplained = holds(planned.configuration.reading.ignored, false, &IgnoredSetting::weak);
     if (request.isDefault() && !isExplained)
-      findings.push_back(reportDefault(planned));
+      findings.push_back(reportDefault(planned, named[identityOf(planned)]));
     else if (request.status == ArchRequest::Status::BuildMachine)
       findings.push_back(reportBuildMachine(planned));
   }
