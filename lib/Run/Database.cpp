@@ -43,9 +43,21 @@ const std::vector<Target> *recordedFor(const Build &recorded, const Configuratio
   return nullptr;
 }
 
-} // namespace
+/// It comes with a command that is pasted from a web page, and makes one word of two.
+bool hasNoBreakSpaceAsGap(const std::string &word, const DatabaseEntry &entry) {
+  constexpr std::string_view space = "\u00a0";
+  size_t first = word.find(space);
+  if (first == std::string::npos)
+    return false;
+  // A path or a macro's value may hold one.
+  bool followsOption =
+      word.starts_with('-') && word.find_first_not_of("-abcdefghijklmnopqrstuvwxyz") == first;
+  std::string last = word.substr(word.rfind(space) + space.size());
+  return followsOption || contains(word, concat(space, '-')) ||
+         path::resolve(entry.directory, last) == entry.file;
+}
 
-const SourceFile *findDatabase(const Request &request, FileSystem &files) {
+const SourceFile *locateDatabase(const Request &request, FileSystem &files) {
   if (!request.databaseFolder.empty()) {
     std::string given = path::resolve(request.directory, request.databaseFolder);
     std::string file = files.isFile(given) ? given : path::resolve(given, databaseName);
@@ -69,6 +81,21 @@ const SourceFile *findDatabase(const Request &request, FileSystem &files) {
       return file;
   }
   return nullptr;
+}
+
+} // namespace
+
+const SourceFile *findDatabase(const Request &request, FileSystem &files) {
+  const SourceFile *database = locateDatabase(request, files);
+  if (!database)
+    return nullptr;
+  for (const DatabaseEntry &entry : databaseEntries(*database, files))
+    for (const Text &word : entry.command)
+      if (hasNoBreakSpaceAsGap(word.str(), entry))
+        throw Error(
+            "this entry's command has a no-break space between two words; write a plain one",
+            entry.place.place());
+  return database;
 }
 
 void useDatabase(Project &project, const SourceFile &database, SettingsResolver &settings,
