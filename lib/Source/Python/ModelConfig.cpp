@@ -89,6 +89,13 @@ private:
   std::vector<Section> sections_;
 };
 
+/// 0 for anything else. A tool that holds every number as a float writes 50257.0.
+int64_t wholeNumber(std::string_view text) {
+  size_t point = std::min(text.find('.'), text.size());
+  return trim(text.substr(point), ".0").empty() ? parseInteger(text.substr(0, point)).value_or(0)
+                                                : 0;
+}
+
 class ModelReader {
 public:
   ModelReader(const std::vector<Section> &sections, const Section &section)
@@ -138,8 +145,7 @@ private:
 
   std::optional<Size> size(std::string_view list) const {
     for (const std::string &key : libraries_.words(list))
-      if (int64_t value = parseInteger(word(section_, key)).value_or(0);
-          value > 0 && value < maxSize)
+      if (int64_t value = wholeNumber(word(section_, key)); value > 0 && value < maxSize)
         return Size::writtenAt(section_.scalars.at(key).place(), value, key);
     return std::nullopt;
   }
@@ -173,7 +179,7 @@ private:
 
   /// A scheme that does not say is taken at 4 bits, so that no model is wrongly too large.
   static unsigned quantisedBits(const Section &scheme) {
-    if (int64_t bits = parseInteger(word(scheme, "bits")).value_or(0); bits > 0 && bits <= 32)
+    if (int64_t bits = wholeNumber(word(scheme, "bits")); bits > 0 && bits <= 32)
       return bits;
     bool eight =
         word(scheme, "load_in_8bit") == "true" || contains(word(scheme, "quant_method"), "fp8");
