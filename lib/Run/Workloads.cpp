@@ -3,7 +3,7 @@
 #include "Model/Serial.h"
 #include "Model/WorkloadLibraries.h"
 #include "Rules/Workload/WorkloadRules.h"
-#include "Run/WorkloadScope.h"
+#include "Run/WorkloadDefines.h"
 #include "Source/Python/ModelConfig.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
@@ -168,6 +168,7 @@ StageResult analyseWorkloads(const Project &project, const Request &request, Fil
       continue;
     Workload workload = readModels(scope);
     workload.append(followCpp(scope, project.selection));
+    placeDefinedSizes(workload, scope, project.plan);
     workload.append(followPython(scope));
     for (const Unresolved &unresolved : workload.unresolved)
       if (unresolved.kind == Unresolved::Kind::WorkerFailed ||
