@@ -2,6 +2,7 @@
 
 #include "Model/Settings.h"
 #include "Model/Workload.h"
+#include "Support/Collections.h"
 
 #include <map>
 
@@ -48,6 +49,12 @@ struct GpuNeed {
   Arch capability;
   Level level = Level::Error;
   std::string symptom;
+
+  bool concerns(DataType type) const { return types.empty() || holds(types, type); }
+  /// Whether a call on that GPU earns a warning or an error.
+  bool isFailedBy(DataType type, Arch gpu) const {
+    return level > Level::Note && gpu < capability && concerns(type);
+  }
 };
 
 struct Library {

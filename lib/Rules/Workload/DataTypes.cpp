@@ -38,7 +38,7 @@ void judgeNeeds(Judging &judging, const LibraryCall &call, const Library &librar
   std::vector<Gpu> gpus = judging.gpusReaching(call);
   const std::string &type = judging.label(call.type.type);
   for (const GpuNeed &need : library.needs) {
-    if (!need.types.empty() && !holds(need.types, call.type.type))
+    if (!need.concerns(call.type.type))
       continue;
     auto tooOld = std::ranges::stable_partition(
         gpus, [&](const Gpu &gpu) { return gpu.capability >= need.capability; });

@@ -72,10 +72,7 @@ Level milder(Level level) { return level == Level::Error ? Level::Warning : Leve
 
 bool dependsOnGpu(const LibraryCall &call, Arch gpu, const Settings &settings) {
   const Library &library = Libraries::builtin().library(call.library);
-  auto isUnmet = [&](const GpuNeed &need) {
-    return need.level > Level::Note && gpu < need.capability &&
-           (need.types.empty() || holds(need.types, call.type.type));
-  };
+  auto isUnmet = [&](const GpuNeed &need) { return need.isFailedBy(call.type.type, gpu); };
   auto isPassed = [&](const SizeLimit &limit) {
     return !limit.gpus.isOpen() && limit.gpus.holds(gpu) &&
            std::ranges::any_of(call.dimensions, [&](const Dimension &dimension) {

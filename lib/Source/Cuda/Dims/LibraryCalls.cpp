@@ -119,9 +119,7 @@ void Interpreter::noteLeads(const LibraryCall &call, const Roles &roles) {
       leads_.definitionsOf.emplace(*provenance.definition, call.place);
   }
   auto applies = [&](const GpuNeed &need) {
-    return need.level > Level::Note && options_.oldestGpu &&
-           *options_.oldestGpu < need.capability &&
-           (need.types.empty() || holds(need.types, call.type.type));
+    return options_.oldestGpu && need.isFailedBy(call.type.type, *options_.oldestGpu);
   };
   if (mayHaveCallers && !call.behindDeviceTest && std::ranges::any_of(library.needs, applies))
     leads_.guardsOf.insert(entry.function->name);
