@@ -275,6 +275,10 @@ private:
             !holds(abandoned_, place.path, [](const Unresolved &gap) { return gap.place.path; }))
           abandoned_.push_back({place, concat("sizes were not followed through ", name,
                                               " into every file: there are too many to read")});
+    // These have callers in sight already, so they get what the others leave.
+    if (stale_.empty())
+      for (const std::string &name : leads.moreCallersOf)
+        pursue(name, dims::mayCall);
   }
 
   const WorkloadScope &scope_;

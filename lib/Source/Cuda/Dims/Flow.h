@@ -25,11 +25,15 @@ struct FlowOptions {
 struct Leads {
   /// Functions whose callers would give a size or a type.
   std::map<std::string, Place> callersOf;
+  /// Functions on the way to a call, which other files may call too.
+  std::set<std::string> moreCallersOf;
   /// Functions whose callers might test the device first.
   std::set<std::string> guardsOf;
   std::map<std::string, Place> definitionsOf;
 };
-inline auto serialFields(Leads &l) { return std::tie(l.callersOf, l.guardsOf, l.definitionsOf); }
+inline auto serialFields(Leads &l) {
+  return std::tie(l.callersOf, l.moreCallersOf, l.guardsOf, l.definitionsOf);
+}
 
 /// Runs the program from each function that nothing calls, over values that may be unknown, and
 /// records the library calls that it reaches.

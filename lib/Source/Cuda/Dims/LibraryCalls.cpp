@@ -110,7 +110,15 @@ void Interpreter::noteLeads(const LibraryCall &call, const Roles &roles) {
   const Frame &entry = frames_.front();
   Place place = entry.sketch->place(entry.function->spot);
   bool isProgram = holds(entry.sketch->functions, "main", &Function::name);
-  bool mayHaveCallers = place.path != call.entry || (entry.function->isShared && !isProgram);
+  auto isOpenToOthers = [&](const Frame &active) {
+    return active.sketch->place(active.function->spot).path != active.sketch->path ||
+           (active.function->isShared && !(isProgram && active.sketch == entry.sketch));
+  };
+  bool mayHaveCallers = isOpenToOthers(entry);
+  for (const Frame &active : frames_ | std::views::drop(1))
+    if (active.function && active.function->isFree && !active.function->isModel &&
+        !active.function->parameters.empty() && isOpenToOthers(active))
+      leads_.moreCallersOf.insert(active.function->name);
   for (const auto &[name, value] : roles) {
     Provenance provenance = value.provenance();
     if (provenance.entry && mayHaveCallers)
