@@ -114,6 +114,7 @@ words:
   python-type-hints: >
     float16 .half autocast tf32 matmul_precision float8 scaled_mm _int_mm flash_attn pygraph
     transformer_engine fp16 bf16 precision= use_amp HalfTensor
+  python-narrow-type-hints: float8 float4 transformer_engine
   python-overhead-hints: cuda
 
   usual-prefixes: >
@@ -149,6 +150,7 @@ words:
 
   file-probes: >
     os.listdir os.walk glob.glob glob.iglob os.path.exists os.path.isfile os.path.isdir
+    os.scandir pathlib.Path.iterdir pathlib.Path.glob pathlib.Path.rglob
 
   clocks: >
     time.time time.perf_counter time.monotonic time.time_ns time.perf_counter_ns time.monotonic_ns

@@ -64,6 +64,8 @@ struct LibraryCall {
   bool batched = false;
   /// The project expects that it may fail, and goes on.
   bool failureHandled = false;
+  /// The project runs without the library too, so some switch leaves the call out.
+  bool isOptional = false;
   /// Every path to it passes a test of the device that could not be decided.
   bool behindDeviceTest = false;
   /// Where set, the tests of the device were decided for this capability.

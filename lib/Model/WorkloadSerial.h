@@ -12,7 +12,7 @@ inline auto serialFields(Dimension &d) {
 inline auto serialFields(ChosenType &t) { return std::tie(t.type, t.place, t.certain); }
 inline auto serialFields(LibraryCall &c) {
   return std::tie(c.library, c.function, c.place, c.entry, c.type, c.dimensions, c.batched,
-                  c.failureHandled, c.behindDeviceTest, c.capability, c.loop);
+                  c.failureHandled, c.isOptional, c.behindDeviceTest, c.capability, c.loop);
 }
 inline auto serialFields(UnsynchronizedTiming &t) {
   return std::tie(t.start, t.work, t.stop, t.remedy);

@@ -10,6 +10,8 @@ constexpr size_t maxRepeatsShown = 4;
 Finding findingOnType(const LibraryCall &call, const GpuNeed &need, const std::string &type) {
   Finding finding{.rule = Rule::UnsupportedDtype, .place = call.place, .symptom = need.symptom};
   finding.level = call.type.certain ? need.level : milder(need.level);
+  if (call.isOptional)
+    finding.level = Level::Note;
   const Place &chosen = call.type.place;
   if (need.types.empty() || !chosen ||
       (chosen.path == call.place.path && chosen.line == call.place.line))

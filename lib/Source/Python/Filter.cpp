@@ -5,6 +5,7 @@
 #include "Support/Strings.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace cuarch {
@@ -14,8 +15,10 @@ using namespace python;
 namespace {
 
 bool hasAny(std::string_view text, std::string_view list) {
-  return std::ranges::any_of(Libraries::builtin().words(list),
-                             [&](const std::string &word) { return contains(text, word); });
+  // memmem is several times quicker than `contains` on whole files.
+  return std::ranges::any_of(Libraries::builtin().words(list), [&](const std::string &word) {
+    return memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
+  });
 }
 
 bool mayCallWrapper(std::string_view text, const ModelCodeOptions &options) {
@@ -91,6 +94,8 @@ bool mayMultiply(std::string_view text) {
 bool mayAttend(std::string_view text) { return hasAny(text, "python-attention-hints"); }
 
 bool mayChooseType(std::string_view text) { return hasAny(text, "python-type-hints"); }
+
+bool mayChooseNarrowType(std::string_view text) { return hasAny(text, "python-narrow-type-hints"); }
 
 bool mayCallLibrary(std::string_view text, const ModelCodeOptions &options) {
   return (hasAny(text, "python-libraries") && mayCall(text, options)) ||

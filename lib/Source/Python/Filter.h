@@ -10,6 +10,8 @@ bool mayMultiply(std::string_view text);
 bool mayAttend(std::string_view text);
 /// Whether it may choose a type that Tensor Cores take, or call a library that has limits.
 bool mayChooseType(std::string_view text);
+/// Whether it may choose one that some GPUs lack, or for which libraries refuse sizes.
+bool mayChooseNarrowType(std::string_view text);
 /// Whether a whole file may make a call that the options ask about.
 bool mayCallLibrary(std::string_view text, const ModelCodeOptions &options);
 /// The last names of the modules that the text's import lines could mean.

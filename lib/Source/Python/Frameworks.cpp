@@ -6,13 +6,12 @@ namespace cuarch {
 using namespace python;
 
 void Torch::defineCudnn() {
-  py_.defineClass("cudnn.pygraph");
-  define("cudnn.pygraph.__init__", [this](const Arguments &args) {
+  defineMethod("cudnn.pygraph.__init__", [this](const Arguments &args) {
     Value type = args.get(2, "io_data_type");
     py_.store(args[0].object(), "_type", type ? type : Value::none());
     return Value::none();
   });
-  define("cudnn.pygraph.tensor", [this](const Arguments &args) {
+  defineMethod("cudnn.pygraph.tensor", [this](const Arguments &args) {
     Value type = args.get(3, "data_type");
     Tensor tensor{.type = type.isGiven() ? type : args[0].object()->attribute("_type"),
                   .typePlace = type.isGiven() ? py_.place() : args[0].origin(),
@@ -31,10 +30,10 @@ void Torch::defineCudnn() {
 void Torch::defineTransformers() {
   py_.defineClass("transformers.PreTrainedModel", "torch.nn.Module");
   py_.alias("transformers.modeling_utils.PreTrainedModel", "transformers.PreTrainedModel");
-  define("transformers.PreTrainedModel.__init__", [this](const Arguments &args) {
-    if (Object *model = args[0].object(); model && args.get(1, "config")) {
-      modules_.push_back(model);
-      py_.store(model, "config", args.get(1, "config"));
+  defineMethod("transformers.PreTrainedModel.__init__", [this](const Arguments &args) {
+    if (Value config = args.get(1, "config")) {
+      modules_.push_back(args[0].object());
+      py_.store(args[0].object(), "config", config);
     }
     return Value::none();
   });
@@ -43,11 +42,9 @@ void Torch::defineTransformers() {
 void Torch::defineLightning() {
   for (const std::string &name : libraries_.words("lightning-modules")) {
     py_.defineClass(name, "torch.nn.Module");
-    define(name + ".save_hyperparameters", [this](const Arguments &args) {
-      if (args[0].object())
-        py_.store(
-            args[0].object(), "hparams",
-            py_.instance("lightning._Parameters", py_.callStack().back().scope->attributes()));
+    defineMethod(name + ".save_hyperparameters", [this](const Arguments &args) {
+      py_.store(args[0].object(), "hparams",
+                py_.instance("lightning._Parameters", py_.callStack().back().scope->attributes()));
       return Value::none();
     });
   }

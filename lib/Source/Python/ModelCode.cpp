@@ -96,8 +96,10 @@ ModelCodeReport Torch::follow() {
   report_.namesSet = namesSetIn(file_);
   auto hasType = [](const FoundCall &found) { return static_cast<bool>(found.call.type); };
   // Plain FP32 gives no finding, however far it is followed.
-  if (!limitMet_.empty() && (report_.modelType || mayChooseType(file_.text()) ||
-                             std::ranges::any_of(report_.calls, hasType)))
+  if (!limitMet_.empty() &&
+      (report_.modelType || mayChooseType(file_.text()) ||
+       std::ranges::any_of(report_.calls, hasType)) &&
+      mayHideFinding())
     report_.workload.unresolved.push_back(
         {{file_.path()}, "sizes were followed only part of the way: " + limitMet_});
   report_.filesEvaluated = py_.filesEvaluated();
@@ -129,6 +131,26 @@ bool Torch::mayHaveMissedCalls() {
     return false;
   // Nor has a loop that trains or samples a model, once that is built.
   return layers_.empty() || mayMultiply(std::string_view(file_.text()).substr(reached_));
+}
+
+bool Torch::mayHideFinding() const {
+  std::set<std::string> libraryNames;
+  for (const auto &[name, pattern] : options_.patterns)
+    if (pattern.action != "table")
+      libraryNames.insert(split(name, '.').back());
+  bool found = mayChooseNarrowType(file_.text());
+  walk(syntaxOf(file_).root, [&](const Node &node) {
+    bool isLibraryCall = node.is(NodeKind::Call) ? libraryNames.contains(lastName(node[0]))
+                                                 : node.is(NodeKind::Binary) && node.name == "@";
+    found |= isLibraryCall && !linesCalling_.contains(file_.lineOf(node.span.begin));
+    found |= node.is(NodeKind::Integer) && mayBeUnaligned(node.integer);
+    return !found;
+  });
+  return found;
+}
+
+bool Torch::mayBeUnaligned(int64_t size) const {
+  return size >= libraries_.smallestPaddedSize && size % libraries_.alignmentBytes != 0;
 }
 
 bool Torch::defers(Interpreter &, const Node &statement) {

@@ -29,12 +29,11 @@ Value childrenOf(const Arguments &args) { return args[0].object()->attribute(chi
 } // namespace
 
 void Torch::defineModules() {
-  define("torch.nn.Module.__init__", [this](const Arguments &args) {
-    if (args[0].object())
-      modules_.push_back(args[0].object());
+  defineMethod("torch.nn.Module.__init__", [this](const Arguments &args) {
+    modules_.push_back(args[0].object());
     return Value::none();
   });
-  define("torch.nn.Module.__call__", [this](const Arguments &args) {
+  defineMethod("torch.nn.Module.__call__", [this](const Arguments &args) {
     if (Value onGpu = args[0].object()->attribute("_on_gpu");
         onGpu.isInteger() && onGpu.asInteger())
       queueWork();
@@ -63,23 +62,23 @@ void Torch::defineContainers() {
   for (std::string name : {"torch.nn.Sequential", "torch.nn.ModuleList", "torch.nn.ModuleDict"}) {
     py_.defineClass(name, "torch.nn.Module");
     for (const char *method : {"append", "extend", "insert", "update", "items", "keys", "values"})
-      define(concat(name, ".", method), [this, method](const Arguments &args) {
+      defineMethod(concat(name, ".", method), [this, method](const Arguments &args) {
         return py_.call(getAttribute(py_, childrenOf(args), method), args.withoutFirst());
       });
-    define(name + ".__getitem__",
-           [this](const Arguments &args) { return getItem(py_, childrenOf(args), args[1]); });
-    define(name + ".__setitem__", [this](const Arguments &args) {
+    defineMethod(name + ".__getitem__",
+                 [this](const Arguments &args) { return getItem(py_, childrenOf(args), args[1]); });
+    defineMethod(name + ".__setitem__", [this](const Arguments &args) {
       setItem(py_, childrenOf(args), args[1], args[2]);
       return Value::none();
     });
-    define(name + ".__len__",
-           [this](const Arguments &args) { return lengthOf(py_, childrenOf(args)); });
-    define(name + ".__iter__", [this](const Arguments &args) {
+    defineMethod(name + ".__len__",
+                 [this](const Arguments &args) { return lengthOf(py_, childrenOf(args)); });
+    defineMethod(name + ".__iter__", [this](const Arguments &args) {
       return py_.iterator(elementsOf(py_, childrenOf(args)));
     });
   }
 
-  define("torch.nn.Sequential.__init__", [this](const Arguments &args) {
+  defineMethod("torch.nn.Sequential.__init__", [this](const Arguments &args) {
     Values layers = args.withoutFirst().positional;
     if (objectOf(args[1], Object::Kind::Dict))
       layers = elementsOf(py_, callMethod(py_, args[1], "values"));
@@ -88,32 +87,31 @@ void Torch::defineContainers() {
     py_.store(args[0].object(), childrenName, py_.list(std::move(layers)));
     return Value::none();
   });
-  define("torch.nn.Sequential.forward", [this](const Arguments &args) {
+  defineMethod("torch.nn.Sequential.forward", [this](const Arguments &args) {
     Value value = args[1];
     for (const Value &layer : elementsOf(py_, childrenOf(args)))
       value = py_.call(layer.certainly(), {{value}});
     return value;
   });
-  define("torch.nn.ModuleList.__init__", [this](const Arguments &args) {
+  defineMethod("torch.nn.ModuleList.__init__", [this](const Arguments &args) {
     Value given = args.get(1, "modules");
     py_.store(args[0].object(), childrenName,
               py_.list(given.isGiven() ? elementsOf(py_, given) : Values()));
     return Value::none();
   });
-  define("torch.nn.ModuleDict.__init__", [this](const Arguments &args) {
+  defineMethod("torch.nn.ModuleDict.__init__", [this](const Arguments &args) {
     py_.store(args[0].object(), childrenName, py_.call(py_.lookUp("dict"), args.withoutFirst()));
     return Value::none();
   });
-  define("torch.nn.ModuleDict.__getattr__", [this](const Arguments &args) {
+  defineMethod("torch.nn.ModuleDict.__getattr__", [this](const Arguments &args) {
     return callMethod(py_, childrenOf(args), "get", {args[1], unknown()});
   });
 }
 
 void Torch::defineLayer(const std::string &name, const CallPattern &pattern) {
   py_.defineClass(name, "torch.nn.Module");
-  define(name + ".__init__", [this, &name, &pattern](const Arguments &args) {
-    if (args[0].object())
-      makeLayer(name, pattern, args);
+  defineMethod(name + ".__init__", [this, &name, &pattern](const Arguments &args) {
+    makeLayer(name, pattern, args);
     return Value::none();
   });
   define(name + ".forward",

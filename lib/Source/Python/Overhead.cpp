@@ -63,7 +63,7 @@ void Torch::defineClocks() {
       return result.toValue(py_);
     });
   }
-  define("time._Reading.__sub__", [this](const Arguments &args) {
+  defineMethod("time._Reading.__sub__", [this](const Arguments &args) {
     const auto *stop = std::any_cast<size_t>(&args[0].object()->payload);
     const size_t *start = isInstanceOf(args[1], "time._Reading")
                               ? std::any_cast<size_t>(&args[1].object()->payload)
@@ -145,9 +145,7 @@ void Torch::noteTransfer() {
     name = "this constant";
   if (isConstant ||
       (!name.empty() && mentionsOf(name, *loop) == 1 && mentionsOf(root, (*loop)[0]) == 0))
-    report_.workload.transfers.push_back(
-        {call->span.place(), loop->span.file->span(loop->span.begin, (*loop)[0].span.end).place(),
-         name});
+    report_.workload.transfers.push_back({call->span.place(), headOf(*loop), name});
 }
 
 } // namespace cuarch

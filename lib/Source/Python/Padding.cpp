@@ -36,7 +36,7 @@ bool onlyChecks(const Node &statement) {
 void Padding::note(Interpreter &py, const Node &statement) {
   auto noteNumbers = [&](const Node &node) {
     Value value = peek(py, node);
-    for (const Value &choice : value.choices().empty() ? Values{value} : value.choices())
+    for (const Value &choice : eachChoiceOf(value))
       if (choice.isInteger() && choice.origin())
         appendNew(rounded_, choice.origin());
     return !value;

@@ -30,8 +30,7 @@ bool areMixed(const std::vector<ChosenType> &one, const std::vector<ChosenType> 
              std::set{8U, 16U};
 }
 
-/// Whether the file imports the function only if it can.
-bool isOptional(Span call, const std::string &function) {
+bool isImportedIfPresent(Span call, const std::string &function) {
   bool found = false;
   walk(syntaxOf(*call.file).root, [&](const Node &node) {
     found |= node.is(NodeKind::Try) && contains(node[0].span.text(), "import ") &&
@@ -98,8 +97,10 @@ FoundCall Torch::startCall(const std::string &name, const CallPattern &pattern) 
                            .failureHandled = isFailureHandled(),
                            .behindDeviceTest = deviceTested_},
                   .speculative = speculating_};
+  if (py_.place().file == &file_)
+    linesCalling_.insert(found.call.place.line);
   if (const Node *loop = busyLoop())
-    found.call.loop = loop->span.file->span(loop->span.begin, (*loop)[0].span.end).place();
+    found.call.loop = headOf(*loop);
   return found;
 }
 
@@ -114,8 +115,7 @@ void Torch::addSizes(FoundCall &found, Dimension dimension, const Value &value) 
       found.assumed.insert(dimension.role);
     dimension.size = std::move(written.size);
     dimension.size.certain &= !isAssumed && !unreached_;
-    if (dimension.size.value >= libraries_.smallestPaddedSize &&
-        dimension.size.value % libraries_.alignmentBytes != 0)
+    if (mayBeUnaligned(dimension.size.value))
       addNamesAtCall(py_, dimension.size);
     found.call.dimensions.push_back(dimension);
   }
@@ -140,10 +140,9 @@ void Torch::record(FoundCall found, const CallPattern &pattern, const Tensor &a,
     return call.callee && call.callee->name == "forward";
   };
   bool hasDefaultType = a.type.isNone() || b.type.isNone();
-  // Code that can do without a library has a switch somewhere that leaves it out.
-  bool isCertain = !py_.pathDoubt() && !unreached_ &&
-                   (pattern.library.starts_with("torch") || !py_.place() ||
-                    !isOptional(py_.place(), found.call.function));
+  found.call.isOptional = !pattern.library.starts_with("torch") && py_.place() &&
+                          isImportedIfPresent(py_.place(), found.call.function);
+  bool isCertain = !py_.pathDoubt() && !unreached_ && !found.call.isOptional;
   for (const ChosenType &type : types) {
     found.call.type = type;
     found.call.type.certain &= isCertain;

@@ -39,6 +39,7 @@ Workload combineReports(const std::vector<ModelCodeReport> &reports) {
       LibraryCall call = found.call;
       if (found.takesModelType)
         call.type = report.modelType ? report.modelType : context.modelType;
+      call.type.certain &= found.call.type.certain;
       call.behindDeviceTest |= found.speculative && context.testDevice;
       std::erase_if(call.dimensions, [&](const Dimension &dimension) {
         const std::vector<std::string> &names = dimension.size.names;

@@ -104,6 +104,14 @@ std::vector<const Node *> syntaxAround(Span place) {
   return place ? nodesAround(syntaxOf(*place.file).root, place) : std::vector<const Node *>();
 }
 
+Place headOf(const Node &loop) {
+  return loop.span.file->span(loop.span.begin, loop[0].span.end).place();
+}
+
+Values eachChoiceOf(const Value &value) {
+  return value.choices().empty() ? Values{value} : value.choices();
+}
+
 Value peek(Interpreter &py, const Node &node) {
   if (node.is(NodeKind::Attribute)) {
     const Object *owner = peek(py, node[0]).object();
@@ -124,7 +132,7 @@ std::string lastName(const Node &node) {
 
 std::vector<WrittenSize> sizesOf(Interpreter &py, const Value &value) {
   std::vector<WrittenSize> sizes;
-  for (const Value &choice : value.choices().empty() ? Values{value} : value.choices()) {
+  for (const Value &choice : eachChoiceOf(value)) {
     if (choice.kind() != Value::Kind::Integer)
       continue;
     Size size = historyOf(choice, 0);

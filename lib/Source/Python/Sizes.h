@@ -17,6 +17,12 @@ std::vector<WrittenSize> sizesOf(python::Interpreter &py, const python::Value &v
 /// The syntax around the place being evaluated, outermost first.
 std::vector<const python::Node *> syntaxAround(Span place);
 
+/// A loop, up to the end of its target or condition.
+Place headOf(const python::Node &loop);
+
+/// What the value is one of, else the value alone.
+python::Values eachChoiceOf(const python::Value &value);
+
 /// What a variable, or a plain attribute of one, holds here; else absent. Nothing is evaluated.
 python::Value peek(python::Interpreter &py, const python::Node &node);
 

@@ -45,6 +45,12 @@ void Torch::define(const std::string &name, Method method) {
       [method = std::move(method)](Interpreter &, const Arguments &args) { return method(args); });
 }
 
+void Torch::defineMethod(const std::string &name, Method method) {
+  define(name, [this, method = std::move(method)](const Arguments &args) {
+    return args[0].object() ? method(args) : unknown();
+  });
+}
+
 std::optional<bool> Torch::isInstalled(std::string_view package) {
   return isOneOf(package, {"torch", "numpy"}) ? std::optional(true) : std::nullopt;
 }
@@ -88,7 +94,7 @@ void Torch::defineTypes() {
 
 std::vector<ChosenType> Torch::typesOf(const Value &type, Span place) const {
   std::vector<ChosenType> types;
-  for (const Value &choice : type.choices().empty() ? Values{type} : type.choices()) {
+  for (const Value &choice : eachChoiceOf(type)) {
     const Object *object = choice.object();
     // cuDNN's types are externals, such as cudnn.data_type.HALF.
     std::string name = !object                              ? ""
@@ -209,7 +215,7 @@ void Torch::defineTensors() {
 void Torch::defineAutocast() {
   auto defineContext = [this](const std::string &name, const char *kind, Method typeOf) {
     py_.defineClass(name);
-    define(name + ".__init__", [this, typeOf = std::move(typeOf)](const Arguments &args) {
+    defineMethod(name + ".__init__", [this, typeOf = std::move(typeOf)](const Arguments &args) {
       Value enabled = args.keyword("enabled");
       Truth truth = enabled ? truthOf(py_, enabled) : Truth{true};
       Value type = truth.isFalse() ? Value::none() : typeOf(args);
@@ -218,19 +224,19 @@ void Torch::defineAutocast() {
       autocastsMade_ += !type.isNone();
       return Value::none();
     });
-    define(name + ".__enter__", [this, kind](const Arguments &args) {
+    defineMethod(name + ".__enter__", [this, kind](const Arguments &args) {
       Value outer = state_->attribute(kind);
       py_.store(args[0].object(), "_outer", outer ? outer : Value::none());
       py_.store(state_, kind, args[0]);
       autocastsEntered_ += !autocastTypes(kind).empty();
       return args[0];
     });
-    define(name + ".__exit__", [this, kind](const Arguments &args) {
+    defineMethod(name + ".__exit__", [this, kind](const Arguments &args) {
       py_.store(state_, kind, args[0].object()->attribute("_outer"));
       return Value::boolean(false);
     });
     // As a decorator.
-    define(name + ".__call__", [this, kind](const Arguments &args) {
+    defineMethod(name + ".__call__", [this, kind](const Arguments &args) {
       if (Object *function = objectOf(args[1], Object::Kind::Function))
         py_.store(function, kind, args[0]);
       return args[1];
@@ -274,7 +280,7 @@ std::vector<ChosenType> Torch::autocastTypes(const char *kind) const {
 
 void Torch::defineDevice() {
   py_.defineClass("torch.device");
-  define("torch.device.__init__", [this](const Arguments &args) {
+  defineMethod("torch.device.__init__", [this](const Arguments &args) {
     py_.store(args[0].object(), "_is_gpu", isGpu(args.get(1, "type")));
     return Value::none();
   });

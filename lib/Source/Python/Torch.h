@@ -48,6 +48,10 @@ private:
   void run(const std::function<void()> &body);
   /// Whether the run that has just met a limit could have had more to show.
   bool mayHaveMissedCalls();
+  /// Whether the file has a library call that no run reached, or a number or type that could be at
+  /// fault elsewhere. What it imports is followed on its own.
+  bool mayHideFinding() const;
+  bool mayBeUnaligned(int64_t size) const;
   void speculateOnDefinitions(const python::Object &module);
   /// A parameter that names a class of settings gets that class's defaults.
   Arguments likelySettings(const python::Object &module, const python::Node &function);
@@ -63,6 +67,8 @@ private:
                      const Arguments &args) override;
   std::optional<bool> isInstalled(std::string_view package) override;
   void define(const std::string &name, Method method);
+  /// For one that works on its object. It gives an unknown where that is not known.
+  void defineMethod(const std::string &name, Method method);
   void defineTypes();
   void defineTensors();
   void defineAutocast();
@@ -136,6 +142,8 @@ private:
   std::string limitMet_;
   /// The end of the file's own statement that was last begun.
   size_t reached_ = 0;
+  /// The file's own lines on which a library call was reached.
+  std::set<unsigned> linesCalling_;
   std::vector<Layer> layers_;
   std::vector<python::Object *> modules_;
   std::set<const python::Node *> executed_;
