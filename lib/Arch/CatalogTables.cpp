@@ -1,102 +1,92 @@
 // Reads the catalog from rules/.
 
 #include "Arch/Catalog.h"
-#include "Support/Embedded.h"
-
-#include <yaml-cpp/yaml.h>
+#include "Support/RulesTable.h"
 
 namespace cuarch {
 namespace {
 
-YAML::Node table(std::string_view name) { return YAML::Load(std::string(*findRulesFile(name))); }
+Arch archAt(const RulesTable &node) { return Arch::parse(node.text()).value(); }
 
-Arch archAt(const YAML::Node &node) { return Arch::parse(node.Scalar()).value(); }
-
-Version versionAt(const YAML::Node &node) { return Version::parse(node.Scalar()).value(); }
-
-std::vector<std::string> namesAt(const YAML::Node &node) {
-  return node.as<std::vector<std::string>>(std::vector<std::string>{});
-}
+Version versionAt(const RulesTable &node) { return Version::parse(node.text()).value(); }
 
 void readArchitectures(Catalog &catalog) {
-  for (const auto &row : table("architectures.yaml")) {
-    const YAML::Node &fields = row.second;
+  for (const RulesTable &row : RulesTable::read("architectures.yaml")) {
     catalog.architectures.push_back({
-        .arch = archAt(row.first),
-        .generation = fields["generation"].Scalar(),
-        .products = namesAt(fields["products"]),
-        .integrated = fields["integrated"].as<bool>(false),
-        .sharedMemoryKib = fields["shared"].as<unsigned>(0),
-        .threadsPerSm = fields["threads"].as<unsigned>(0),
-        .blocksPerSm = fields["blocks"].as<unsigned>(0),
-        .renamedTo = fields["renamed"] ? std::optional(archAt(fields["renamed"])) : std::nullopt,
+        .arch = Arch::parse(row.key()).value(),
+        .generation = row["generation"].text(),
+        .products = row["products"].texts(),
+        .integrated = row["integrated"].isTrue(),
+        .sharedMemoryKib = row["shared"].number(),
+        .threadsPerSm = row["threads"].number(),
+        .blocksPerSm = row["blocks"].number(),
+        .renamedTo = row["renamed"] ? std::optional(archAt(row["renamed"])) : std::nullopt,
     });
   }
 }
 
 void readToolkits(Catalog &catalog) {
   Toolkit toolkit;
-  for (const YAML::Node &row : table("toolkits.yaml")) {
+  for (const RulesTable &row : RulesTable::read("toolkits.yaml")) {
     unsigned previousMajor = toolkit.version.major;
     toolkit.version = versionAt(row["nvcc"]);
     toolkit.ptxIsa = versionAt(row["ptx"]);
-    toolkit.ptxDriver = row["driver"].as<unsigned>(toolkit.ptxDriver);
+    toolkit.ptxDriver = row["driver"].number(toolkit.ptxDriver);
     if (toolkit.version.major != previousMajor)
       toolkit.cubinDriver = toolkit.ptxDriver;
     if (row["default"])
       toolkit.defaultArch = archAt(row["default"]);
-    for (const YAML::Node &arch : row["adds"])
+    for (const RulesTable &arch : row["adds"])
       toolkit.archs.insert(archAt(arch));
-    for (const YAML::Node &arch : row["drops"])
+    for (const RulesTable &arch : row["drops"])
       toolkit.archs.erase(archAt(arch));
     catalog.toolkits.push_back(toolkit);
   }
 }
 
 void readGpus(Catalog &catalog) {
-  const YAML::Node gpus = table("gpus.yaml");
-  for (const auto &capability : gpus["products"]) {
-    for (const auto &product : capability.second) {
-      const std::string &name = product.first.Scalar();
-      std::vector<std::string> fields = namesAt(product.second);
+  const RulesTable gpus = RulesTable::read("gpus.yaml");
+  for (const RulesTable &capability : gpus["products"]) {
+    for (const RulesTable &product : capability) {
+      const std::string &name = product.key();
+      std::vector<std::string> fields = product.texts();
       std::vector<std::string> names{name};
       names.insert(names.end(), fields.begin() + 2, fields.end());
-      catalog.addGpu({name, archAt(capability.first), name,
-                      static_cast<unsigned>(std::stoul(fields[0])),
-                      static_cast<unsigned>(std::stoul(fields[1]))},
+      catalog.addGpu({name, Arch::parse(capability.key()).value(), name, product.at(0).number(),
+                      product.at(1).number()},
                      names);
     }
   }
-  for (const YAML::Node &word : gpus["noise"])
-    catalog.noiseWords.insert(word.Scalar());
-  for (const auto &product : gpus["instances"])
-    for (const YAML::Node &pattern : product.second)
-      catalog.instances.emplace_back(pattern.Scalar(), product.first.Scalar());
-  catalog.standardGpuNames = namesAt(gpus["standard"]);
+  for (const RulesTable &word : gpus["noise"])
+    catalog.noiseWords.insert(word.text());
+  for (const RulesTable &product : gpus["instances"])
+    for (const RulesTable &pattern : product)
+      catalog.instances.emplace_back(pattern.text(), product.key());
+  catalog.standardGpuNames = gpus["standard"].texts();
 }
 
 void readConsumers(Catalog &catalog) {
-  const YAML::Node consumers = table("consumers.yaml");
+  const RulesTable consumers = RulesTable::read("consumers.yaml");
   TorchRelease release;
-  for (const YAML::Node &row : consumers["torch"]) {
+  for (const RulesTable &row : consumers["torch"]) {
     release.version = versionAt(row["version"]);
-    for (const YAML::Node &entry : row["adds"])
-      release.entries.insert(entry.Scalar());
-    for (const YAML::Node &entry : row["drops"])
-      release.entries.erase(entry.Scalar());
-    for (const auto &name : row["names"])
-      release.names[name.first.Scalar()] = name.second.Scalar();
+    for (const RulesTable &entry : row["adds"])
+      release.entries.insert(entry.text());
+    for (const RulesTable &entry : row["drops"])
+      release.entries.erase(entry.text());
+    for (const RulesTable &name : row["names"])
+      release.names[name.key()] = name.text();
     catalog.torchReleases.push_back(release);
   }
   catalog.newestTorch = release.version;
 
   catalog.newestCMake = versionAt(consumers["cmake"]["newest"]);
-  for (const auto &keyword : consumers["cmake"]["keywords"])
-    catalog.cmakeKeywords[keyword.first.Scalar()] = versionAt(keyword.second);
-  for (const YAML::Node &range : consumers["cmake"]["refuses-family"])
-    catalog.cmakeRefusesFamily.emplace_back(versionAt(range[0]), versionAt(range[1]));
-  for (const auto &keyword : consumers["nvcc"]["keywords"])
-    catalog.nvccKeywords[keyword.first.Scalar()] = versionAt(keyword.second);
+  for (const RulesTable &keyword : consumers["cmake"]["keywords"])
+    catalog.cmakeKeywords[keyword.key()] = versionAt(keyword);
+  for (const RulesTable &range : consumers["cmake"]["refuses-family"])
+    catalog.cmakeRefusesFamily.emplace_back(versionAt(range.at(0)), versionAt(range.at(1)));
+  for (const RulesTable &keyword : consumers["nvcc"]["keywords"])
+    catalog.nvccKeywords[keyword.key()] = versionAt(keyword);
 }
 
 } // namespace

@@ -1,10 +1,8 @@
 #include "Features/Macros.h"
 
-#include "Support/Embedded.h"
 #include "Support/Error.h"
+#include "Support/RulesTable.h"
 #include "Support/Strings.h"
-
-#include <yaml-cpp/yaml.h>
 
 namespace cuarch {
 namespace {
@@ -19,15 +17,12 @@ struct MacroRule {
 const std::vector<MacroRule> &macroRules() {
   static const std::vector<MacroRule> rules = [] {
     std::vector<MacroRule> loaded;
-    const YAML::Node file = YAML::Load(std::string(findRulesFile("macros.yaml").value()));
-    for (const YAML::Node &row : file["macros"]) {
-      auto field = [&](const char *key, const char *otherwise = "") {
-        return row[key].as<std::string>(otherwise);
-      };
-      loaded.push_back({{field("name"), field("value", "1")},
-                        field("when"),
-                        Version::parse(field("since")),
-                        Version::parse(field("before"))});
+    const RulesTable file = RulesTable::read("macros.yaml");
+    for (const RulesTable &row : file["macros"]) {
+      loaded.push_back({{row["name"].text(), row["value"].textOr("1")},
+                        row["when"].text(),
+                        Version::parse(row["since"].text()),
+                        Version::parse(row["before"].text())});
     }
     return loaded;
   }();

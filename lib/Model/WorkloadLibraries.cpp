@@ -1,12 +1,10 @@
 #include "Model/WorkloadLibraries.h"
 
 #include "Support/Collections.h"
-#include "Support/Embedded.h"
 #include "Support/Error.h"
 #include "Support/Path.h"
+#include "Support/RulesTable.h"
 #include "Support/Strings.h"
-
-#include <yaml-cpp/yaml.h>
 
 #include <array>
 
@@ -46,42 +44,38 @@ constexpr std::array<std::pair<DataType, std::string_view>, 10> typeKeys{{
     {DataType::Int4, "int4"},
 }};
 
-YAML::Node load(std::string_view name) {
-  return YAML::Load(std::string(findRulesFile(name).value()));
-}
+int64_t number(const RulesTable &node) { return parseInteger(node.text()).value_or(0); }
+Arch capability(const RulesTable &node) { return Arch::parseDotted(node.text()).value(); }
+Version version(const RulesTable &node) { return Version::parse(node.text()).value(); }
+Level level(const RulesTable &node) { return parseLevel(node.text()).value_or(Level::Error); }
 
-std::string text(const YAML::Node &node) { return node ? node.Scalar() : ""; }
-int64_t number(const YAML::Node &node) { return parseInteger(text(node)).value_or(0); }
-Arch capability(const YAML::Node &node) { return Arch::parseDotted(node.Scalar()).value(); }
-Version version(const YAML::Node &node) { return Version::parse(node.Scalar()).value(); }
-Level level(const YAML::Node &node) { return parseLevel(text(node)).value_or(Level::Error); }
-
-template <class Read> auto listOf(const YAML::Node &node, Read read) {
+template <class Read> auto listOf(const RulesTable &node, Read read) {
   std::vector<decltype(read(node))> items;
-  for (const YAML::Node &item : node)
+  for (const RulesTable &item : node)
     items.push_back(read(item));
   return items;
 }
 
-template <class Read> auto between(const YAML::Node &node, Read read) {
+template <class Read> auto between(const RulesTable &node, Read read) {
   Between<decltype(read(node))> range;
-  if (node && node["from"])
+  if (node["from"])
     range.first = read(node["from"]);
-  if (node && node["to"])
+  if (node["to"])
     range.last = read(node["to"]);
   return range;
 }
 
-DataType typeKey(const YAML::Node &node) {
+DataType typeWithKey(const std::string &wanted) {
   for (const auto &[type, key] : typeKeys)
-    if (key == node.Scalar())
+    if (key == wanted)
       return type;
-  throw Error("rules/libraries.yaml names no type " + node.Scalar());
+  throw Error("rules/libraries.yaml names no type " + wanted);
 }
 
-Role roleKey(const YAML::Node &node) { return roleNamed(node.Scalar()); }
+DataType typeKey(const RulesTable &node) { return typeWithKey(node.text()); }
+Role roleKey(const RulesTable &node) { return roleNamed(node.text()); }
 
-SizeLimit readLimit(const YAML::Node &node) {
+SizeLimit readLimit(const RulesTable &node) {
   return {.types = listOf(node["types"], typeKey),
           .roles = listOf(node["roles"], roleKey),
           .bytes = number(node["bytes"]),
@@ -91,19 +85,19 @@ SizeLimit readLimit(const YAML::Node &node) {
           .gpus = between(node["gpus"], capability),
           .versions = between(node["versions"], version),
           .level = level(node["level"]),
-          .symptom = text(node["symptom"])};
+          .symptom = node["symptom"].text()};
 }
 
-GpuNeed readNeed(const YAML::Node &node) {
+GpuNeed readNeed(const RulesTable &node) {
   return {listOf(node["types"], typeKey), capability(node["gpu"]), level(node["level"]),
-          text(node["symptom"])};
+          node["symptom"].text()};
 }
 
 /// An argument is written "role", "keyword=role" or "_". Those after "*" have no position.
-CallPattern readPattern(const YAML::Node &node) {
-  CallPattern pattern{text(node["action"]), text(node["library"])};
+CallPattern readPattern(const RulesTable &node) {
+  CallPattern pattern{node["action"].text(), node["library"].text()};
   std::optional<size_t> position = 0;
-  for (const std::string &word : splitWords(text(node["arguments"]))) {
+  for (const std::string &word : splitWords(node["arguments"].text())) {
     std::vector<std::string> parts = split(word, '=');
     if (word == "*")
       position.reset();
@@ -112,67 +106,65 @@ CallPattern readPattern(const YAML::Node &node) {
     if (position)
       ++*position;
   }
-  for (const auto &entry : node["fixed"])
-    pattern.fixed[entry.first.Scalar()] = entry.second.Scalar();
+  for (const RulesTable &entry : node["fixed"])
+    pattern.fixed[entry.key()] = entry.text();
   return pattern;
 }
 
-std::vector<std::string> wordsOf(const YAML::Node &node) { return splitWords(text(node)); }
+std::vector<std::string> wordsOf(const RulesTable &node) { return splitWords(node.text()); }
 
-Trigger readTrigger(const YAML::Node &node) {
-  return {text(node["stand-in"]), listOf(node["hints"], wordsOf), wordsOf(node["names"]),
-          text(node["device"]) == "true", text(node["overhead"]) == "true"};
+Trigger readTrigger(const RulesTable &node) {
+  return {node["stand-in"].text(), listOf(node["hints"], wordsOf), wordsOf(node["names"]),
+          node["device"].isTrue(), node["overhead"].isTrue()};
 }
 
-void readWordLists(const YAML::Node &root, Libraries &data) {
-  for (const auto &entry : root["words"])
-    data.wordLists[entry.first.Scalar()] = splitWords(entry.second.Scalar());
+void readWordLists(const RulesTable &root, Libraries &data) {
+  for (const RulesTable &entry : root["words"])
+    data.wordLists[entry.key()] = splitWords(entry.text());
 }
 
 CallPatterns readCalls(std::string_view file, Libraries &data) {
-  const YAML::Node root = load(file);
+  const RulesTable root = RulesTable::read(file);
   readWordLists(root, data);
   appendAll(data.triggers, listOf(root["triggers"], readTrigger));
   CallPatterns patterns;
-  for (const YAML::Node &node : root["calls"]) {
+  for (const RulesTable &node : root["calls"]) {
     CallPattern pattern = readPattern(node);
-    for (const std::string &name : splitWords(text(node["names"])))
+    for (const std::string &name : splitWords(node["names"].text()))
       patterns[name] = pattern;
   }
   return patterns;
 }
 
-void readTypes(const YAML::Node &root, Libraries &data) {
+void readTypes(const RulesTable &root, Libraries &data) {
   data.types[DataType::Unknown] = {};
-  for (const auto &entry : root["types"]) {
-    DataType type = typeKey(entry.first);
-    const YAML::Node &node = entry.second;
+  for (const RulesTable &node : root["types"]) {
+    DataType type = typeWithKey(node.key());
     TypeInfo &info = data.types[type];
-    info = {toUpper(entry.first.Scalar()), static_cast<unsigned>(number(node["bits"]))};
+    info = {toUpper(node.key()), node["bits"].number()};
     if (node["tensor-cores"])
       info.tensorCores = capability(node["tensor-cores"]);
-    data.typeNames[entry.first.Scalar()] = type;
-    for (const std::string &name : splitWords(text(node["names"])))
+    data.typeNames[node.key()] = type;
+    for (const std::string &name : splitWords(node["names"].text()))
       data.typeNames[name] = type;
   }
 }
 
 Libraries readLibraries() {
   Libraries data;
-  const YAML::Node root = load("libraries.yaml");
+  const RulesTable root = RulesTable::read("libraries.yaml");
   readTypes(root, data);
   readWordLists(root, data);
-  for (const auto &entry : root["libraries"]) {
-    const YAML::Node &node = entry.second;
-    data.libraries[entry.first.Scalar()] = {
-        text(node["name"]), text(node["versioned-by"]), text(node["when-unaligned"]),
-        listOf(node["limits"], readLimit), listOf(node["needs"], readNeed)};
+  for (const RulesTable &node : root["libraries"]) {
+    data.libraries[node.key()] = {node["name"].text(), node["versioned-by"].text(),
+                                  node["when-unaligned"].text(), listOf(node["limits"], readLimit),
+                                  listOf(node["needs"], readNeed)};
   }
   data.alignmentBytes = number(root["alignment-bytes"]);
   data.smallestPaddedSize = number(root["smallest-padded-size"]);
-  data.tile = {number(root["tile"][0]), number(root["tile"][1])};
-  const YAML::Node cudnn = root["cudnn"];
-  data.cudnnReleases = listOf(cudnn["releases"], [](const YAML::Node &release) {
+  data.tile = {number(root["tile"].at(0)), number(root["tile"].at(1))};
+  const RulesTable &cudnn = root["cudnn"];
+  data.cudnnReleases = listOf(cudnn["releases"], [](const RulesTable &release) {
     return std::pair(version(release["from"]), capability(release["newest-gpu"]));
   });
   data.cudnnForwardCompatible = version(cudnn["forward-compatible"]["from"]);

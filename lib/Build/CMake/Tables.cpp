@@ -1,59 +1,58 @@
 #include "Build/CMake/Tables.h"
 
-#include "Support/Embedded.h"
+#include "Support/Error.h"
 #include "Support/Path.h"
+#include "Support/RulesTable.h"
 #include "Support/Strings.h"
-
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 
 namespace cuarch::cmake {
 namespace {
 
-Version versionAt(const YAML::Node &node) {
-  return Version::parse(node.as<std::string>("0")).value();
-}
+Version versionAt(const RulesTable &node) { return Version::parse(node.textOr("0")).value(); }
 
-Tables::Selector selectorAt(const YAML::Node &node) {
-  Tables::Selector selector{node["entry"].Scalar(), versionAt(node["lists-since"])};
-  for (const auto &row : node["names"]) {
-    const std::string cubins = row.second["cubins"].Scalar();
-    selector.names[row.first.Scalar()] = {splitWords(cubins),
-                                          splitWords(row.second["ptx"].as<std::string>(cubins))};
+Tables::Selector selectorAt(const RulesTable &node) {
+  Tables::Selector selector{node["entry"].text(), versionAt(node["lists-since"])};
+  for (const RulesTable &row : node["names"]) {
+    const std::string cubins = row["cubins"].text();
+    selector.names[row.key()] = {splitWords(cubins), splitWords(row["ptx"].textOr(cubins))};
   }
   Tables::Selector::Lists lists;
-  for (const YAML::Node &row : node["lists"]) {
-    lists = {versionAt(row["cuda"]), row["known"].as<std::string>(lists.known),
-             row["common"].Scalar(), row["all"].as<std::string>(row["common"].Scalar())};
+  for (const RulesTable &row : node["lists"]) {
+    lists = {versionAt(row["cuda"]), row["known"].textOr(lists.known), row["common"].text(),
+             row["all"].textOr(row["common"].text())};
     selector.lists.push_back(lists);
   }
   return selector;
 }
 
 Tables load() {
-  const YAML::Node root = YAML::Load(std::string(*findRulesFile("cmake.yaml")));
+  const RulesTable root = RulesTable::read("cmake.yaml");
   Tables tables;
-  for (const auto &group : root["variables"]) {
-    Tables::Settings &settings = tables.variables[group.first.Scalar()];
-    for (const auto &row : group.second)
-      settings.emplace_back(row.first.Scalar(), row.second.Scalar());
+  for (const RulesTable &group : root["variables"]) {
+    Tables::Settings &settings = tables.variables[group.key()];
+    for (const RulesTable &row : group)
+      settings.emplace_back(row.key(), row.text());
   }
-  for (const auto &list : root["names"])
-    tables.names[list.first.Scalar()] = list.second.as<std::vector<std::string>>();
-  for (const YAML::Node &row : root["all-architectures"])
+  for (const RulesTable &list : root["names"])
+    tables.names[list.key()] = list.texts();
+  for (const RulesTable &row : root["all-architectures"])
     tables.allArchitectures.push_back(
-        {versionAt(row["cmake"]), versionAt(row["toolkit"]), row["clamps"].as<bool>(false)});
+        {versionAt(row["cmake"]), versionAt(row["toolkit"]), row["clamps"].isTrue()});
   tables.findCuda = selectorAt(root["selectors"]["FindCUDA"]);
   tables.torch = selectorAt(root["selectors"]["torch"]);
-  for (const YAML::Node &row : root["rapids"])
+  for (const RulesTable &row : root["rapids"])
     tables.rapids.push_back(
-        {versionAt(row["release"]), versionAt(row["cuda"]), row["list"].Scalar()});
+        {versionAt(row["release"]), versionAt(row["cuda"]), row["list"].text()});
   return tables;
 }
 
 const std::vector<std::string> &namesOf(std::string_view list) {
-  return Tables::get().names.at(std::string(list));
+  auto found = Tables::get().names.find(list);
+  if (found == Tables::get().names.end())
+    throw Error(concat("rules/cmake.yaml has no list ", list));
+  return found->second;
 }
 
 } // namespace
