@@ -4,10 +4,11 @@ import argparse
 import json
 import os
 import pathlib
-import resource
 import shutil
 import subprocess
 import tempfile
+
+from timing import seconds
 
 ARCHS = ["75", "80", "86", "87", "89", "90", "100", "103", "120", "121"]
 KERNEL = """\
@@ -94,15 +95,11 @@ SMALL_SIZES = {
 }
 
 
-def cpu_seconds(command, folder):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    environment = os.environ | {"XDG_CACHE_HOME": str(folder / ".cache")}
-    done = subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    report = json.loads(done.stdout)
+def require_full_check(command, **options):
+    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, **options).stdout)
     if report["unresolved"] or not report["findings"]:
-        raise SystemExit(f"{folder.name} was not checked in full: {report['unresolved'][:1]}")
-    return sum(after[:2]) - sum(before[:2])
+        name = options["cwd"].name
+        raise SystemExit(f"{name} was not checked in full: {report['unresolved'][:1]}")
 
 
 def measure(cuarch, folder, project, runs):
@@ -111,10 +108,12 @@ def measure(cuarch, folder, project, runs):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     command = [cuarch, "check", "--cuda", "13.0", "--format", "json"]
+    options = {"cwd": folder, "env": os.environ | {"XDG_CACHE_HOME": str(folder / ".cache")}}
     times = []
     for _ in range(runs):
         shutil.rmtree(folder / ".cache", ignore_errors=True)
-        times.append((cpu_seconds(command, folder), cpu_seconds(command, folder)))
+        times.append([seconds(command, succeeds=(0, 1), **options) for _ in ("cold", "again")])
+    require_full_check(command, **options)
     return [min(each) for each in zip(*times, strict=True)]
 
 

@@ -5,9 +5,7 @@ that each source gets are compared. make -n runs a Makefile's $(shell), so give 
 projects that you have read.
 """
 
-import argparse
 import functools
-import json
 import os
 import pathlib
 import random
@@ -16,6 +14,8 @@ import shlex
 import subprocess
 import sys
 import tempfile
+
+from shown_values import Tally, matrix_rows, option_parser
 
 VALUES = ["80", "8.6 9.0", "70  75 90a", "a/x.cu b.cpp c", "", "sm_86", "1", "b a b"]
 NAMES = ["A", "B", "C", "D", "E"]
@@ -138,15 +138,8 @@ def nvcc_commands(folder, *arguments):
             yield folders[-1], shlex.split(found[1])
 
 
-def matrix(cuarch, folder, *arguments):
-    command = [cuarch, "matrix", "--format", "json", *arguments]
-    return json.loads(
-        subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout
-    )
-
-
 def compare_generated(args):
-    values = unknown = disagreements = 0
+    tally = Tally("make")
     for seed in range(args.seed, args.seed + args.count):
         rng = random.Random(seed)
         files = Makefile(rng).files()
@@ -158,20 +151,13 @@ def compare_generated(args):
                 (folder / name).write_text(text + "\n")
             expected = {words[-1] for _, words in nvcc_commands(folder, *defines)}
             options = [f"-D{define}" for define in defines]
-            report = matrix(args.cuarch, folder, "--cuda", "13.0", *options, "Makefile")
+            rows = matrix_rows(args.cuarch, folder, "--cuda", "13.0", *options, "Makefile")
         # cuarch also makes the goals that the default one does not reach.
-        found = {row["name"] for row in report["targets"]}
         goals = {name.split("|")[0] for name in expected}
-        found = {name for name in found if name.split("|")[0] in goals}
-        values += len(expected)
-        if any("?" in name for name in found):
-            unknown += 1
-        elif found != expected:
-            disagreements += 1
-            print(f"seed {seed} {defines}:\n{files['Makefile']}\n--- flags.mk\n{files['flags.mk']}")
-            print(f"only make: {sorted(expected - found)}\nonly cuarch: {sorted(found - expected)}")
-    print(f"{args.count} Makefiles, {values} values, {unknown} unknown, {disagreements} disagree")
-    return 1 if disagreements or not values else 0
+        found = {row["name"] for row in rows if row["name"].split("|")[0] in goals}
+        case = f"seed {seed} {defines}:\n{files['Makefile']}\n--- flags.mk\n{files['flags.mk']}"
+        tally.compare(expected, found, case)
+    return tally.report("Makefiles")
 
 
 @functools.cache
@@ -179,7 +165,7 @@ def images_of(cuarch, flags):
     """The cubins and PTX that nvcc's flags ask for. Another oracle tests this reading."""
     with tempfile.TemporaryDirectory() as folder:
         pathlib.Path(folder, "k.cu").write_text("")
-        row = matrix(cuarch, folder, "k.cu", "--", *flags)["targets"][0]
+        row = matrix_rows(cuarch, folder, "k.cu", "--", *flags)[0]
     return set(row["sass"]), set(row["ptx"])
 
 
@@ -192,9 +178,14 @@ def arch_flags(words):
     )
 
 
+def makefile_in(folder):
+    names = ("GNUmakefile", "makefile", "Makefile")
+    return next(name for name in names if (folder / name).exists())
+
+
 def compare_project(args, folder):
     options = [f"-D{define}" for define in args.define]
-    rows = matrix(args.cuarch, folder, *options, "Makefile")["targets"]
+    rows = matrix_rows(args.cuarch, folder, *options, makefile_in(folder))
     tally = {"right": 0, "unknown": 0, "missed": 0, "wrong": 0}
     for directory, words in nvcc_commands(folder, *args.define):
         if {"-M", "-MM", "-E"} & set(words):
@@ -221,14 +212,11 @@ def compare_project(args, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = option_parser(__doc__)
     parser.add_argument("folders", nargs="*", type=lambda path: pathlib.Path(path).resolve())
     parser.add_argument(
         "-D", dest="define", action="append", default=[], help="a variable for the folders' make"
     )
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--cuarch", default="cuarch")
     args = parser.parse_args()
     if args.folders:
         return max(compare_project(args, folder) for folder in args.folders)

@@ -4,14 +4,14 @@ Each script shows its values as the output names of nvcc commands. bash runs it 
 only prints that name; `cuarch matrix` reads it. An unknown name is no disagreement.
 """
 
-import argparse
-import json
 import pathlib
 import random
 import re
 import subprocess
 import sys
 import tempfile
+
+from shown_values import Tally, matrix_rows, option_parser
 
 VALUES = [
     "80",
@@ -184,35 +184,20 @@ def names_from_bash(script):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--cuarch", default="cuarch")
-    args = parser.parse_args()
-    values = unknown = disagreements = 0
+    args = option_parser(__doc__).parse_args()
+    tally = Tally("bash")
     with tempfile.TemporaryDirectory() as scratch:
         folder = pathlib.Path(scratch)
         (folder / "k.cu").write_text("")
         scripts = [folder / f"{seed}.sh" for seed in range(args.seed, args.seed + args.count)]
         for script in scripts:
             script.write_text(Script(random.Random(int(script.stem))).text())
-        command = [args.cuarch, "matrix", "--cuda", "13.0", "--format", "json"]
-        report = json.loads(
-            subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout
-        )
+        rows = matrix_rows(args.cuarch, folder, "--cuda", "13.0")
         for script in scripts:
-            expected = names_from_bash(script)
-            found = {row["name"] for row in report["targets"] if row["via"] == script.name}
-            values += len(expected)
-            if any("?" in name for name in found):
-                unknown += 1
-            elif found != expected:
-                disagreements += 1
-                print(f"seed {script.stem}:\n{script.read_text()}")
-                print(f"only bash: {sorted(expected - found)}")
-                print(f"only cuarch: {sorted(found - expected)}")
-    print(f"{args.count} scripts, {values} values, {unknown} unknown, {disagreements} disagree")
-    return 1 if disagreements or not values else 0
+            found = {row["name"] for row in rows if row["via"] == script.name}
+            case = f"seed {script.stem}:\n{script.read_text()}"
+            tally.compare(names_from_bash(script), found, case)
+    return tally.report("scripts")
 
 
 if __name__ == "__main__":
