@@ -7,14 +7,27 @@
 namespace cuarch {
 namespace {
 
+/// Null for a number that no GPU has. A check asks this millions of times.
+const Architecture *architectureOf(Arch arch) {
+  static const std::vector<const Architecture *> byNumber = [] {
+    std::vector<const Architecture *> table;
+    for (const Architecture &each : Catalog::builtin().architectures) {
+      table.resize(std::max<size_t>(table.size(), each.arch.number + 1));
+      table[each.arch.number] = &each;
+    }
+    return table;
+  }();
+  return arch.number < byNumber.size() ? byNumber[arch.number] : nullptr;
+}
+
 bool isIntegrated(Arch arch) {
-  const Architecture *known = Catalog::builtin().architecture(arch);
+  const Architecture *known = architectureOf(arch);
   return known && known->integrated;
 }
 
 /// The plain capability, under its present name.
 Arch hardwareOf(Arch arch) {
-  const Architecture *known = Catalog::builtin().architecture(arch);
+  const Architecture *known = architectureOf(arch);
   return known && known->renamedTo ? *known->renamedTo : arch.plain();
 }
 

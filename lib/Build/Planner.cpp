@@ -166,13 +166,14 @@ private:
         way.reading.targets.clear();
         way.reading.launches.clear();
       }
-      ways.push_back(way);
-      size_t firstStarted = ways.size();
+      Configurations started;
       for (const Launch &launch : way.reading.launches)
-        appendAll(ways, follow(way, launch, depth));
+        std::ranges::move(follow(way, launch, depth), std::back_inserter(started));
       if (holds(way.reading.launches, BuildKind::Nvcc,
                 [](const Launch &launch) { return launch.invocation.kind; }))
-        joinDeviceLinks(std::span(ways).subspan(firstStarted), files_);
+        joinDeviceLinks(started, files_);
+      ways.push_back(std::move(way));
+      std::ranges::move(started, std::back_inserter(ways));
       if (!asked)
         break;
     }

@@ -1,5 +1,6 @@
 #include "Support/FileSystem.h"
 
+#include "Support/Collections.h"
 #include "Support/Error.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
@@ -92,7 +93,7 @@ struct Globber {
     if (!visited.emplace(at, rest.size()).second)
       return;
     const std::string &part = rest.front();
-    if (part.find_first_of("*?[") == std::string::npos)
+    if (findAny(part, "*?[") == std::string::npos)
       return expand(path::resolve(at, part), rest.subspan(1));
     if (part == "**")
       expand(at, rest.subspan(1));
@@ -110,6 +111,17 @@ struct Globber {
     }
   }
 };
+
+template <class... Maps> std::vector<std::string> keysOf(const Maps &...maps) {
+  std::vector<std::string> keys;
+  auto add = [&](const auto &map) {
+    for (const auto &entry : map)
+      keys.push_back(entry.first);
+  };
+  (add(maps), ...);
+  sortUnique(keys);
+  return keys;
+}
 
 } // namespace
 
@@ -185,6 +197,10 @@ std::vector<std::string> FileSystem::glob(const std::string &pattern, bool match
   Globber globber{*this, matchHidden};
   globber.expand("/", splitWords(pattern, "/"));
   return {globber.found.begin(), globber.found.end()};
+}
+
+FileSystem::Consulted FileSystem::consulted() const {
+  return {keysOf(kinds_), keysOf(read_, memory_), keysOf(listings_)};
 }
 
 } // namespace cuarch

@@ -54,6 +54,14 @@ public:
   /// symlink, and wildcards match a leading dot only with `matchHidden`.
   std::vector<std::string> glob(const std::string &pattern, bool matchHidden = false);
 
+  /// The paths that this layer has looked up on the disk or has had put in it, each list sorted.
+  struct Consulted {
+    std::vector<std::string> kinds;
+    std::vector<std::string> contents;
+    std::vector<std::string> listings;
+  };
+  Consulted consulted() const;
+
 private:
   FileSystem *below_ = nullptr;
   std::vector<std::unique_ptr<SourceFile>> owned_;

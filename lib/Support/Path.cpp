@@ -2,18 +2,58 @@
 
 #include "Support/Strings.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <algorithm>
 #include <fnmatch.h>
-#include <span>
 
 namespace cuarch::path {
 namespace {
 
-bool matchesComponents(std::span<const std::string> pattern, std::span<const std::string> path) {
+using Components = llvm::SmallVector<std::string_view, 16>;
+
+void addComponents(Components &parts, std::string_view path) {
+  for (size_t begin = 0; begin < path.size();) {
+    size_t end = std::min(path.find('/', begin), path.size());
+    if (end > begin)
+      parts.push_back(path.substr(begin, end - begin));
+    begin = end + 1;
+  }
+}
+
+Components componentsOf(std::string_view path) {
+  Components parts;
+  addComponents(parts, path);
+  return parts;
+}
+
+std::string joinNormalised(const Components &written, bool absolute) {
+  Components parts;
+  size_t size = 0;
+  for (std::string_view part : written) {
+    size += part.size() + 1;
+    if (part == ".." && !parts.empty() && parts.back() != "..")
+      parts.pop_back();
+    else if (part != "." && (part != ".." || !absolute))
+      parts.push_back(part);
+  }
+  if (parts.empty())
+    return absolute ? "/" : ".";
+  std::string out;
+  out.reserve(size);
+  for (std::string_view part : parts) {
+    if (absolute || !out.empty())
+      out += '/';
+    out += part;
+  }
+  return out;
+}
+
+bool matchesComponents(const Components &pattern, const Components &path) {
   // matched[n]: the pattern so far takes the first n components.
-  std::vector<char> matched(path.size() + 1);
+  llvm::SmallVector<char> matched(path.size() + 1);
   matched[0] = true;
-  for (const std::string &part : pattern) {
+  for (std::string_view part : pattern) {
     if (part == "**") {
       std::fill(std::ranges::find(matched, true), matched.end(), true);
       continue;
@@ -28,34 +68,20 @@ bool matchesComponents(std::span<const std::string> pattern, std::span<const std
 } // namespace
 
 std::string normalise(std::string_view path) {
-  bool absolute = isAbsolute(path);
-  std::vector<std::string_view> parts;
-  for (size_t begin = 0; begin < path.size();) {
-    size_t end = std::min(path.find('/', begin), path.size());
-    std::string_view part = path.substr(begin, end - begin);
-    begin = end + 1;
-    if (part.empty() || part == ".")
-      continue;
-    if (part == ".." && !parts.empty() && parts.back() != "..")
-      parts.pop_back();
-    else if (part != ".." || !absolute)
-      parts.push_back(part);
-  }
-  if (parts.empty())
-    return absolute ? "/" : ".";
-  std::string out;
-  for (std::string_view part : parts)
-    out.append(absolute || !out.empty() ? "/" : "").append(part);
-  return out;
+  return joinNormalised(componentsOf(path), isAbsolute(path));
 }
 
 std::string resolve(std::string_view base, std::string_view path) {
-  return isAbsolute(path) || base.empty() ? normalise(path) : normalise(concat(base, '/', path));
+  if (isAbsolute(path))
+    return normalise(path);
+  Components parts = componentsOf(base);
+  addComponents(parts, path);
+  return joinNormalised(parts, isAbsolute(base));
 }
 
 std::string relative(std::string_view base, std::string_view path) {
-  std::vector<std::string> from = splitWords(base, "/");
-  std::vector<std::string> to = splitWords(path, "/");
+  Components from = componentsOf(base);
+  Components to = componentsOf(path);
   auto [fromRest, toRest] = std::ranges::mismatch(from, to);
   std::vector<std::string> way(from.end() - fromRest, "..");
   way.insert(way.end(), toRest, to.end());
@@ -88,13 +114,21 @@ bool isWithin(std::string_view folder, std::string_view path) {
 }
 
 bool matchesWildcard(std::string_view pattern, std::string_view text) {
-  if (pattern.find_first_of("*?[\\") == std::string_view::npos)
+  constexpr std::string_view special = "*?[\\";
+  size_t first = findAny(pattern, special);
+  if (first == std::string_view::npos)
     return pattern == text;
+  if (!text.starts_with(pattern.substr(0, first)))
+    return false;
+  // Most patterns are like "*.o" or "check_*".
+  if (std::string_view rest = pattern.substr(first + 1);
+      pattern[first] == '*' && findAny(rest, special) == std::string_view::npos)
+    return text.substr(first).ends_with(rest);
   return fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
 }
 
 bool matchesGlob(std::string_view pattern, std::string_view path) {
-  return matchesComponents(splitWords(pattern, "/"), splitWords(path, "/"));
+  return matchesComponents(componentsOf(pattern), componentsOf(path));
 }
 
 } // namespace cuarch::path

@@ -40,7 +40,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 std::vector<std::string> splitWords(std::string_view text, std::string_view separators) {
   std::vector<std::string> words;
   for (size_t begin = 0; (begin = text.find_first_not_of(separators, begin)) < text.size();) {
-    size_t end = std::min(text.find_first_of(separators, begin), text.size());
+    size_t end = std::min(findAny(text, separators, begin), text.size());
     words.emplace_back(text.substr(begin, end - begin));
     begin = end;
   }
@@ -107,13 +107,15 @@ std::string shellQuote(std::string_view word) {
 }
 
 std::string toValidUtf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; }))
+    return std::string(text);
   std::string out;
   const auto *at = reinterpret_cast<const llvm::UTF8 *>(text.data());
   const llvm::UTF8 *end = at + text.size();
   while (at < end) {
     if (llvm::isLegalUTF8Sequence(at, end)) {
       unsigned length = llvm::getNumBytesForUTF8(*at);
-      out.append(at, at + length);
+      out.append(reinterpret_cast<const char *>(at), length);
       at += length;
     } else {
       out += static_cast<char>(0xc0 | *at >> 6);

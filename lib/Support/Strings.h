@@ -29,6 +29,19 @@ template <class... Parts> std::string concat(const Parts &...parts) {
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+inline bool isAnyOf(char c, std::string_view characters) {
+  for (char each : characters)
+    if (c == each)
+      return true;
+  return false;
+}
+/// As `find_first_of`, which libstdc++ makes slow by a call of memchr for each byte.
+inline size_t findAny(std::string_view text, std::string_view characters, size_t from = 0) {
+  for (; from < text.size(); ++from)
+    if (isAnyOf(text[from], characters))
+      return from;
+  return std::string_view::npos;
+}
 inline bool isDigit(char c) { return c >= '0' && c <= '9'; }
 inline bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 inline bool isIdentifierChar(char c) { return isLetter(c) || isDigit(c) || c == '_'; }

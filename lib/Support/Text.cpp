@@ -55,7 +55,7 @@ bool agreeAt(const Text &one, size_t i, const Text &other, size_t j) {
 Text::Text(std::string text, Span origin) : text_(std::move(text)) {
   if (!origin || text_.empty())
     return;
-  pieces_.push_back({0, static_cast<uint32_t>(size()), origin, origin.text() == text_});
+  pieces_ = {{0, static_cast<uint32_t>(size()), origin, origin.text() == text_}};
   // DOS editors end a file with Ctrl-Z, which must not pass for a hole.
   if (pieces_[0].verbatim && text_.find(hole) != npos)
     std::ranges::replace(text_, hole, ' ');
@@ -108,6 +108,8 @@ void Text::add(Piece piece) {
 Text &Text::operator+=(const Text &other) {
   if (&other == this)
     return *this += Text(other);
+  if (size_t needed = pieces_.size() + other.pieces_.size(); needed > pieces_.capacity())
+    pieces_.reserve(std::max(needed, 2 * pieces_.capacity()));
   for (Piece piece : other.pieces_) {
     piece.offset += size();
     add(std::move(piece));
@@ -118,12 +120,17 @@ Text &Text::operator+=(const Text &other) {
 
 Text Text::substr(size_t offset, size_t length) const {
   offset = std::min(offset, size());
-  Text out(text_.substr(offset, length));
+  Text out;
+  out.text_.append(text_, offset, length);
+  if (out.empty())
+    return out;
   size_t end = offset + out.size();
-  auto piece = std::ranges::partition_point(
+  auto first = std::ranges::partition_point(
       pieces_, [&](const Piece &each) { return each.offset + each.length <= offset; });
-  for (; !out.empty() && piece != pieces_.end() && piece->offset < end; ++piece) {
-    Piece part = *piece;
+  auto last =
+      std::find_if(first, pieces_.end(), [&](const Piece &each) { return each.offset >= end; });
+  out.pieces_ = std::vector(first, last);
+  for (Piece &part : out.pieces_) {
     size_t begin = std::max<size_t>(part.offset, offset);
     part.length = std::min<size_t>(part.offset + part.length, end) - begin;
     if (part.verbatim) {
@@ -131,7 +138,6 @@ Text Text::substr(size_t offset, size_t length) const {
       part.origin.end = part.origin.begin + part.length;
     }
     part.offset = begin - offset;
-    out.pieces_.push_back(std::move(part));
   }
   return out;
 }
@@ -157,7 +163,7 @@ std::vector<Text> Text::split(std::string_view separator) const {
 std::vector<Text> Text::words(std::string_view separators) const {
   std::vector<Text> parts;
   for (size_t begin = 0; (begin = text_.find_first_not_of(separators, begin)) != npos;) {
-    parts.push_back(substr(begin, text_.find_first_of(separators, begin) - begin));
+    parts.push_back(substr(begin, findAny(text_, separators, begin) - begin));
     begin += parts.back().size();
   }
   return parts;
@@ -239,7 +245,7 @@ Text Text::merge(const Text &one, const Text &other, const Doubt &why,
   out += unknown(eitherOf(left.trimmed(separators), right.trimmed(separators), why));
   if (tail && !separates(a[a.size() - tail]))
     out += separator;
-  return out + one.substr(a.size() - tail);
+  return std::move(out) + one.substr(a.size() - tail);
 }
 
 } // namespace cuarch

@@ -77,7 +77,10 @@ public:
   Span verbatimOrigin() const;
 
   Text &operator+=(const Text &other);
-  friend Text operator+(Text left, const Text &right) { return left += right; }
+  friend Text operator+(Text left, const Text &right) {
+    left += right;
+    return left;
+  }
   /// `offset` is clamped.
   Text substr(size_t offset, size_t length = npos) const;
   Text trimmed(std::string_view characters = " \t\n\r\f\v") const;

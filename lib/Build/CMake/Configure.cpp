@@ -108,11 +108,14 @@ bool Configure::setDefaults(std::string_view group, Table &table) {
                                {"${MAJOR}", std::to_string(version.major)},
                                {"${MINOR}", std::to_string(version.minor)},
                                {"${PATCH}", std::to_string(version.patch)}};
-  for (auto [name, value] : found->second) {
+  for (const auto &[name, written] : found->second) {
+    if (ValueRef old = cmake.find(name); old && !old->mayBeUnset && !old->text.empty())
+      continue;
+    std::string value = written;
     for (const auto &[placeholder, fact] : facts)
-      value = replaceAll(value, placeholder, fact);
-    if (ValueRef old = cmake.find(name); !old || old->mayBeUnset || old->text.empty())
-      cmake.store.set(table, name, makeValue(value));
+      if (contains(value, placeholder))
+        value = replaceAll(value, placeholder, fact);
+    cmake.store.set(table, name, makeValue(std::move(value)));
   }
   return true;
 }

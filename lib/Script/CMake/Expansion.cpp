@@ -1,6 +1,8 @@
 #include "Script/CMake/Interpreter.h"
 #include "Support/Strings.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 namespace cuarch::cmake {
 namespace {
 
@@ -28,6 +30,13 @@ Text unescape(const Text &text, size_t at) {
   default:
     return text.substr(at + 1, 1);
   }
+}
+
+/// The name, where the whole of `text` is one plain reference, as most that need expanding are.
+std::optional<std::string_view> soleReference(std::string_view text) {
+  if (text.starts_with("${") && text.back() == '}' && findAny(text, "$\\}", 2) == text.size() - 1)
+    return text.substr(2, text.size() - 3);
+  return std::nullopt;
 }
 
 void extend(Text &whole, Text part) {
@@ -68,23 +77,33 @@ Text Interpreter::textOf(const Argument &argument) const {
   return text;
 }
 
+Text Interpreter::valueOf(const Argument &argument) {
+  if (argument.quoting == Argument::Quoting::Bracket)
+    return textOf(argument);
+  if (!context_.generated && !context_.macroArguments)
+    if (auto name = soleReference(argument.content.text()))
+      return get(*name, argument.content);
+  Text text = textOf(argument);
+  if (!contains(text.str(), "$") && !contains(text.str(), "\\"))
+    return text;
+  return expand(text);
+}
+
 Call Interpreter::expand(const Command &command, size_t first) {
   Call call{.name = command.name, .place = placeOf(command.span), .command = &command};
   call.arguments.reserve(command.arguments.size());
   call.sources.reserve(command.arguments.size());
   size_t bytes = 0;
   for (const Argument &argument : std::span(command.arguments).subspan(first)) {
-    Text text = textOf(argument);
-    if (argument.quoting != Argument::Quoting::Bracket &&
-        text.str().find_first_of("$\\") != Text::npos)
-      text = expand(text);
+    Text text = valueOf(argument);
     bytes += text.size();
     Call::Source source{placeOf(argument.span), argument.quoting != Argument::Quoting::Unquoted};
     if (source.quoted || (!text.empty() && text.str().find(';') == Text::npos)) {
       call.arguments.push_back(std::move(text));
     } else {
-      for (Text &item : splitList(text))
-        call.arguments.push_back(std::move(item));
+      List items = splitList(text);
+      call.arguments.insert(call.arguments.end(), std::move_iterator(items.begin()),
+                            std::move_iterator(items.end()));
     }
     call.sources.resize(call.size(), source);
   }
@@ -99,12 +118,10 @@ Text Interpreter::expand(const Text &text) {
     Text text;
   };
   const std::string &raw = text.str();
-  // Most arguments that need expanding are one plain reference.
-  if (raw.starts_with("${") && raw.find_first_of("$\\}", 2) == raw.size() - 1 &&
-      raw.back() == '}' && text.verbatimOrigin())
-    return get(std::string_view(raw).substr(2, raw.size() - 3), text.verbatimOrigin());
+  if (auto name = soleReference(raw); name && text.verbatimOrigin())
+    return get(*name, text.verbatimOrigin());
   // The first is the result, and each later one the name of an unfinished reference.
-  std::vector<Open> open(1);
+  llvm::SmallVector<Open, 3> open(1);
   size_t done = 0;
   auto keepUpTo = [&](size_t end, size_t resume) {
     if (end > done)

@@ -133,7 +133,7 @@ Text Generator::evaluateUntil(const Text &text, size_t &at, std::string_view sto
   const std::string &raw = text.str();
   Text out;
   size_t done = at;
-  while (at < raw.size() && stops.find(raw[at]) == Text::npos) {
+  while (at < raw.size() && !isAnyOf(raw[at], stops)) {
     if (raw[at] != '$' || raw[at + 1] != '<') {
       ++at;
       continue;
@@ -142,7 +142,7 @@ Text Generator::evaluateUntil(const Text &text, size_t &at, std::string_view sto
     out += expression(text, at);
     done = at;
   }
-  return out += text.substr(done, at - done);
+  return std::move(out) + text.substr(done, at - done);
 }
 
 Text Generator::expression(const Text &text, size_t &at) {

@@ -97,9 +97,7 @@ bool Interpreter::addDirectory(const std::string &source, const std::string &bin
   runDirectory(listFile, place);
   // Generators read CMake's own variables as they are now, whatever the parent does later.
   charge(20, place);
-  for (const std::string &name : child.variables.namesStartingWith("CMAKE_"))
-    child.variables.slot(name);
-  child.variables.parent = nullptr;
+  child.variables.detach("CMAKE_");
   return true;
 }
 

@@ -184,6 +184,7 @@ private:
   Span placeOf(Span written) const;
   Call expand(const Command &command, size_t first = 0);
   Text textOf(const Argument &argument) const;
+  Text valueOf(const Argument &argument);
   Text reference(std::string_view kind, const Text &name, Span place);
 
   // Variables.cpp

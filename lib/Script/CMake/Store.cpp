@@ -55,8 +55,9 @@ ValueRef mergeSlot(Table::Slot *slot, const ArmView &mine, const ArmView &theirs
 } // namespace
 
 ValueRef Table::find(std::string_view name) const {
+  const HashedName hashed(name);
   for (const Table *table = this; table; table = table->parent)
-    if (auto found = table->slots_.find(name); found != table->slots_.end())
+    if (auto found = table->slots_.find(hashed); found != table->slots_.end())
       return found->second.value;
   return nullptr;
 }
@@ -78,11 +79,21 @@ std::vector<std::string> Table::namesStartingWith(std::string_view prefix) const
 
 Table::Slot &Table::slot(std::string_view name) {
   auto found = slots_.find(name);
-  if (found == slots_.end()) {
-    found = slots_.emplace(name, Slot{parent ? parent->find(name) : nullptr, this}).first;
-    found->second.name = found->first;
-  }
-  return found->second;
+  return found != slots_.end() ? found->second
+                               : addSlot(name, parent ? parent->find(name) : nullptr);
+}
+
+Table::Slot &Table::addSlot(std::string_view name, ValueRef value) {
+  auto &[key, slot] = *slots_.emplace(name, Slot{std::move(value), this}).first;
+  slot.name = key;
+  return slot;
+}
+
+void Table::detach(std::string_view prefix) {
+  for (const Table *table = std::exchange(parent, nullptr); table; table = table->parent)
+    for (const auto &[name, slot] : table->slots_)
+      if (name.starts_with(prefix) && !slots_.contains(name))
+        addSlot(name, slot.value);
 }
 
 void Store::write(Table::Slot &slot, ValueRef value) {

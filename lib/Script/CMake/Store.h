@@ -25,9 +25,19 @@ inline ValueRef makeValue(Text text, Span setAt = {}) {
   return std::make_shared<Value>(Value{std::move(text), setAt});
 }
 
+/// A name with its hash, to be looked for in several tables.
+struct HashedName {
+  explicit HashedName(std::string_view name)
+      : name(name), hash(std::hash<std::string_view>()(name)) {}
+  bool operator==(const std::string &other) const { return name == other; }
+
+  std::string_view name;
+  size_t hash;
+};
 struct NameHash {
   using is_transparent = void;
-  size_t operator()(std::string_view name) const { return std::hash<std::string_view>()(name); }
+  size_t operator()(std::string_view name) const { return HashedName(name).hash; }
+  size_t operator()(const HashedName &name) const { return name.hash; }
 };
 template <class T> using NameMap = std::unordered_map<std::string, T, NameHash, std::equal_to<>>;
 
@@ -52,6 +62,8 @@ public:
   std::vector<std::string> namesStartingWith(std::string_view prefix) const;
   /// This table's own slot, which starts with the parent's value.
   Slot &slot(std::string_view name);
+  /// Parts from its parents, keeping what it sees of the names that start with `prefix`.
+  void detach(std::string_view prefix);
 
   Table *parent = nullptr;
   /// Where readers look for a name that is unset: the cache, for variables.
@@ -62,6 +74,8 @@ public:
   bool retired = false;
 
 private:
+  Slot &addSlot(std::string_view name, ValueRef value);
+
   NameMap<Slot> slots_;
 };
 

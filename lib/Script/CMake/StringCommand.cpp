@@ -151,22 +151,23 @@ std::string makeIdentifier(std::string_view text) {
 
 Text configureText(Interpreter &cmake, const Text &text, const Call &call) {
   const std::string &raw = text.str();
-  const char *openers = call.has("@ONLY") ? "@" : "@$";
+  const std::string_view openers = call.has("@ONLY") ? "@" : "@$";
   Text out;
   size_t done = 0;
-  for (size_t at = 0; (at = raw.find_first_of(openers, at)) != Text::npos; ++at) {
+  for (size_t at = 0; (at = findAny(raw, openers, at)) != Text::npos; ++at) {
     bool braced = raw[at] == '$';
     size_t begin = at + 1 + braced;
     size_t end = begin;
-    while (end < raw.size() && (isIdentifierChar(raw[end]) || contains("/.+-", {&raw[end], 1})))
+    while (end < raw.size() && (isIdentifierChar(raw[end]) || isAnyOf(raw[end], "/.+-")))
       ++end;
     if ((braced && raw[at + 1] != '{') || end == begin || raw[end] != (braced ? '}' : '@'))
       continue;
-    out += text.substr(done, at - done) + cmake.get(raw.substr(begin, end - begin), call.place);
+    out += text.substr(done, at - done);
+    out += cmake.get(raw.substr(begin, end - begin), call.place);
     at = end;
     done = end + 1;
   }
-  return out + text.substr(done);
+  return std::move(out) + text.substr(done);
 }
 
 void runString(Interpreter &cmake, const Call &call) {

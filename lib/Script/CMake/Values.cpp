@@ -49,7 +49,10 @@ List splitList(const Text &list, Empties empties) {
       items.push_back(std::move(rest));
     begin = end + 1;
   };
-  for (size_t at = 0; at < text.size(); ++at) {
+  // Long lists are passed from function to function, and few hold an escape or a bracket.
+  bool isPlain = !contains(text, "\\") && !contains(text, "[") && !contains(text, "]");
+  auto next = [&](size_t from) { return isPlain ? text.find(';', from) : from; };
+  for (size_t at = next(0); at < text.size(); at = next(at + 1)) {
     if (text[at] == '\\' && text[at + 1] == ';') {
       item += list.substr(begin, at - begin);
       begin = ++at;

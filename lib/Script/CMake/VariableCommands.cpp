@@ -9,7 +9,7 @@ using CacheMode = Interpreter::CacheMode;
 
 /// The NAME of "KIND{NAME}".
 std::optional<std::string> nameIn(std::string_view kind, const std::string &word) {
-  if (!word.starts_with(concat(kind, '{')) || !word.ends_with('}'))
+  if (!word.ends_with('}') || !word.starts_with(concat(kind, '{')))
     return std::nullopt;
   return word.substr(kind.size() + 1, word.size() - kind.size() - 2);
 }

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <fnmatch.h>
+
 namespace cuarch {
 namespace {
 
@@ -60,6 +62,24 @@ TEST(Path, IsLexical) {
   EXPECT_FALSE(path::isWithin("/a/b", "/a/bc"));
   EXPECT_TRUE(path::matchesGlob("a/**/*.cu", "a/k.cu"));
   EXPECT_FALSE(path::matchesGlob("a/*.cu", "a/b/k.cu"));
+}
+
+TEST(Path, AWildcardMatchesAsTheCLibraryHasIt) {
+  for (const char *pattern : {"", "*", "a*", "*a", "a*a", "a*b*", "a?", "a[ab]*", "a\\*", "ab"})
+    for (const char *text : {"", "a", "aa", "ab", "a*", "a/b", "ba", "aba"})
+      EXPECT_EQ(path::matchesWildcard(pattern, text), fnmatch(pattern, text, 0) == 0)
+          << pattern << " on " << text;
+}
+
+TEST(FileSystem, KnowsWhatItWasAsked) {
+  FileSystem files;
+  files.read("/absent/read");
+  files.exists("/absent/asked");
+  files.list("/absent/listed");
+  FileSystem::Consulted consulted = files.consulted();
+  EXPECT_EQ(consulted.kinds, (std::vector<std::string>{"/absent/asked", "/absent/read"}));
+  EXPECT_EQ(consulted.contents, std::vector<std::string>{"/absent/read"});
+  EXPECT_EQ(consulted.listings, std::vector<std::string>{"/absent/listed"});
 }
 
 } // namespace
