@@ -5,6 +5,7 @@
 #include "Build/Scripts/BuildCommands.h"
 #include "Build/Scripts/Machine.h"
 #include "Build/Scripts/Pins.h"
+#include "Build/Scripts/Pitfalls.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
@@ -258,8 +259,9 @@ Reading readPyproject(const Invocation &invocation, FileSystem &files) {
     reading.filesRead = {invocation.path};
     return reading;
   } catch (const toml::parse_error &error) {
-    return unresolved(file->line(error.source().begin.line).place(),
-                      concat("this is not valid TOML: ", error.description()));
+    Span line = file->line(error.source().begin.line);
+    return unresolved(line.place(), concat("this is not valid TOML: ", error.description(),
+                                           scripts::invisibleCause(line)));
   }
 }
 

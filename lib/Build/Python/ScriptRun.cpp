@@ -1,5 +1,6 @@
 #include "Build/Python/ScriptRun.h"
 
+#include "Build/Scripts/Pitfalls.h"
 #include "Build/Scripts/Probe.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
@@ -42,6 +43,11 @@ Options optionsFor(const Invocation &invocation, FileSystem &files, scripts::Mac
   }
   appendAll(options.arguments, invocation.arguments);
   return options;
+}
+
+std::string describeError(const Syntax &syntax) {
+  return concat("this Python is not understood",
+                syntax.limit.empty() ? scripts::invisibleCause(syntax.error) : ": " + syntax.limit);
 }
 
 /// The calls under `root` that may be torch's `load` or `load_inline`.
@@ -89,8 +95,8 @@ Reading ScriptRun::read() {
                                    "cannot read it: " + files_.whyUnreadable(invocation_.path)});
     return std::move(reading_);
   }
-  if (Span error = syntaxOf(*script).error) {
-    noteUnresolved(error, "this Python is not understood");
+  if (const Syntax &syntax = syntaxOf(*script); syntax.error) {
+    noteUnresolved(syntax.error, describeError(syntax));
     return std::move(reading_);
   }
   evaluate(*script);
@@ -146,10 +152,10 @@ void ScriptRun::callUnusedLoaders(const Object &module) {
 
 void ScriptRun::reportOutcome() {
   for (const std::string &path : py_.filesEvaluated())
-    if (Span error = syntaxOf(*files_.read(path)).error; error && isSetupScript())
+    if (const Syntax &syntax = syntaxOf(*files_.read(path)); syntax.error && isSetupScript())
       for (Target &target : reading_.targets)
-        target.request.addDoubt(std::make_shared<Doubt>(
-            Doubt{.place = error, .reason = "this Python is not understood"}));
+        target.request.addDoubt(
+            std::make_shared<Doubt>(Doubt{.place = syntax.error, .reason = describeError(syntax)}));
   if (outcome_.finished())
     return;
   // What goes wrong after the extensions are built changes nothing in them.

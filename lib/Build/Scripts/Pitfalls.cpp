@@ -34,6 +34,15 @@ std::pair<std::string_view, Span> settingAround(Span entry) {
 
 } // namespace
 
+std::string invisibleCause(Span place) {
+  unsigned last = place ? place.place().line : 0;
+  for (unsigned number = last; number > 0 && number + 1 >= last; --number)
+    if (std::string_view line = place.file->line(number).text();
+        contains(line.substr(0, line.find('#')), "\u00a0"))
+      return concat(" (line ", number, " has a no-break space)");
+  return {};
+}
+
 bool looksLikeArch(std::string_view word) {
   word = word.substr(0, word.find_first_of("+-"));
   return word.size() > 1 && (Arch::parse(word) || Arch::parseDotted(word));

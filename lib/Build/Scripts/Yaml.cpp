@@ -1,5 +1,6 @@
 #include "Build/Scripts/Yaml.h"
 
+#include "Build/Scripts/Pitfalls.h"
 #include "Script/Shell/Budget.h"
 #include "Script/Shell/Values.h"
 #include "Support/Strings.h"
@@ -152,7 +153,11 @@ Value parseYaml(const Text &source) {
     return Converter(source).convert(YAML::Load(source.str()));
   } catch (const YAML::Exception &error) {
     size_t at = std::min<size_t>(std::max(error.mark.pos, 0), source.size() - 1);
-    throw shell::Abandoned{source.originAt(at), "the YAML is not understood: " + error.msg, true};
+    Span place = source.originAt(at);
+    bool hasTab = place && place.file->line(place.place().line).text().starts_with('\t');
+    std::string cause =
+        hasTab ? "this line is indented with a tab" : error.msg + invisibleCause(place);
+    throw shell::Abandoned{place, "the YAML is not understood: " + cause, true};
   }
 }
 

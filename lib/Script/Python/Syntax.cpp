@@ -55,8 +55,12 @@ Tree parseTree(const std::string &text) {
 
 Syntax parse(const Text &source, const SourceFile *file, Span place) {
   Syntax refused = {{.kind = NodeKind::Block}, file ? file->span(0, 0) : place};
-  if (source.size() > maxSourceBytes ||
-      (source.size() > maxChildren && countCommentedOrContinuedLines(source.str()) > maxChildren))
+  if (source.size() > maxSourceBytes)
+    refused.limit = concat("it is larger than ", maxSourceBytes >> 20, " MiB");
+  else if (source.size() > maxChildren &&
+           countCommentedOrContinuedLines(source.str()) > maxChildren)
+    refused.limit = concat("over ", maxChildren, " lines have a # or a backslash");
+  if (!refused.limit.empty())
     return refused;
   Tree tree = parseTree(source.str());
   if (tree && ts_node_has_error(ts_tree_root_node(tree.get())))

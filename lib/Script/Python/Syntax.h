@@ -105,6 +105,8 @@ struct Syntax {
   Node root;
   /// The first place that could not be parsed, if any.
   Span error;
+  /// The limit that was passed there, if that is why.
+  std::string limit;
 };
 
 /// The file's tree, parsed once.

@@ -141,7 +141,7 @@ Node TreeReader::bitwiseChain(TSNode tree) {
       tokens.push_back(next);
   }
   if (tokens.size() < 3 || depth_ + tokens.size() > maxSyntaxDepth)
-    return invalid(tree);
+    return tokens.size() < 3 ? invalid(tree) : tooDeep(tree);
   auto combine = [&](Node left, std::string_view name, Node right) {
     if (!left)
       return right;

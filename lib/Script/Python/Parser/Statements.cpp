@@ -115,7 +115,7 @@ Node TreeReader::ifStatement(TSNode tree) {
       rest = convertField(child, "body");
   }
   if (depth_ + arms.size() > maxSyntaxDepth)
-    return invalid(tree);
+    return tooDeep(tree);
   for (size_t index = arms.size(); index-- > 0;) {
     depth_ += index;
     rest = branch(NodeKind::If, arms[index], "", convertField(arms[index], "condition"),
@@ -155,7 +155,7 @@ Node TreeReader::withStatement(TSNode tree) {
       items.push_back(value);
   }
   if (items.empty() || depth_ + items.size() > maxSyntaxDepth)
-    return invalid(tree);
+    return items.empty() ? invalid(tree) : tooDeep(tree);
   depth_ += items.size();
   Node body = convertField(tree, "body");
   depth_ -= items.size();

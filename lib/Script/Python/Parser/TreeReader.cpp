@@ -1,12 +1,14 @@
 #include "Script/Python/Parser/TreeReader.h"
 
+#include "Support/Strings.h"
+
 namespace cuarch::python {
 
 Syntax TreeReader::read(TSNode root) {
   if (ts_node_has_error(root))
     error_ = firstError(root);
   Node block = sequence(NodeKind::Block, root);
-  return {std::move(block), error_};
+  return {std::move(block), error_, limit_};
 }
 
 TSNode TreeReader::field(TSNode tree, std::string_view name) {
@@ -80,11 +82,17 @@ Node TreeReader::invalid(TSNode tree) {
   return leaf(NodeKind::Invalid, tree);
 }
 
+Node TreeReader::tooDeep(TSNode tree) {
+  if (!error_)
+    limit_ = concat("it nests over ", maxSyntaxDepth, " deep");
+  return invalid(tree);
+}
+
 Node TreeReader::convert(TSNode tree) {
   if (ts_node_is_null(tree))
     return {};
   if (depth_ >= maxSyntaxDepth)
-    return invalid(tree);
+    return tooDeep(tree);
   ++depth_;
   std::string_view type = typeOf(tree);
   Node node;

@@ -38,6 +38,7 @@ private:
   /// A node of `kind` that holds each of the tree's children.
   Node sequence(NodeKind kind, TSNode tree);
   Node invalid(TSNode tree);
+  Node tooDeep(TSNode tree);
 
   /// A null tree is `Absent`.
   Node convert(TSNode tree);
@@ -77,6 +78,7 @@ private:
   const SourceFile *file_;
   Span place_;
   Span error_;
+  std::string limit_;
   unsigned depth_ = 0;
 };
 
