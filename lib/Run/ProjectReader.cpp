@@ -2,6 +2,7 @@
 
 #include "Build/CompileDatabase.h"
 #include "Build/Planner.h"
+#include "Build/Scripts/BuildCommands.h"
 #include "Project/Discovery.h"
 #include "Project/Exclusion.h"
 #include "Project/SettingsResolver.h"
@@ -22,6 +23,16 @@ auto readingOrder(const BuildRoot &root) {
   return std::tuple(startsOtherBuilds(root.kind), isScript, std::ranges::count(root.path, '/'),
                     std::ranges::find(drivers, root.kind) - drivers,
                     path::filename(root.path) != "setup.py", root.path);
+}
+
+/// These are read with their own defaults, whatever other commands give them.
+std::set<std::string> dockerfilesBuiltPlainly(const BuildPlan &plan) {
+  std::set<std::string> paths;
+  for (const Build &build : plan.builds)
+    for (const Configuration &configuration : build.configurations)
+      if (scripts::isPlainImageBuild(configuration.invocation))
+        paths.insert(configuration.invocation.path);
+  return paths;
 }
 
 std::set<std::string> sourcesOf(const Build &build) {
@@ -145,9 +156,15 @@ private:
     }
     // A script is seen to be sourced only once the one that sources it is read.
     std::set<std::string> dropped;
-    for (const BuildRoot &root : roots)
-      if (isAddedByAnother(root, dropped))
+    std::set<std::string> builtPlainly = dockerfilesBuiltPlainly(project_.plan);
+    for (const BuildRoot &root : roots) {
+      if (builtPlainly.contains(root.path)) {
+        plan(root);
+        project_.selection.wholeBuilds.insert(root);
+      } else if (isAddedByAnother(root, dropped)) {
         dropped.insert(root.path);
+      }
+    }
     std::erase_if(project_.plan.builds,
                   [&](const Build &build) { return dropped.contains(build.root.path); });
     planned_.clear();
