@@ -145,17 +145,28 @@ __CUARCH_ITERATOR(ConstantInputIterator, ConstantInputIterator<_Tp>, _Tp)
 template <class _Tp, class _Op, class _It, class = ptrdiff_t>
 __CUARCH_ITERATOR(TransformInputIterator, TransformInputIterator<_Tp, _Op, _It>, _Tp)
 
+// The items come after the temporary storage and its size. They may be in a DoubleBuffer.
+template <class _It, class... _As>
+auto __run(const void *, size_t, _It __first, _As... __arguments) -> decltype(void(*__first)) {
+  __cuarch::__algorithm<<<1, 1>>>(__first, __arguments...);
+}
+void __run(...);
+
 struct __device_algorithms {
 #define __CUARCH_PASS(name) template <class... _As> static cudaError_t name(_As &&...);
+#define __CUARCH_APPLIES(name)                                                   \
+  template <class... _As> static cudaError_t name(_As &&...__arguments) {        \
+    cub::__run(__arguments...);                                                  \
+  }
+  __CUARCH_APPLIES(Reduce) __CUARCH_APPLIES(TransformReduce) __CUARCH_APPLIES(InclusiveScan)
+  __CUARCH_APPLIES(ExclusiveScan) __CUARCH_APPLIES(If) __CUARCH_APPLIES(SortKeys)
+  __CUARCH_APPLIES(SortPairs) __CUARCH_APPLIES(StableSortKeys) __CUARCH_APPLIES(StableSortPairs)
   __CUARCH_PASS(Sum) __CUARCH_PASS(Min) __CUARCH_PASS(Max) __CUARCH_PASS(ArgMin)
-  __CUARCH_PASS(ArgMax) __CUARCH_PASS(Reduce) __CUARCH_PASS(ReduceByKey)
-  __CUARCH_PASS(TransformReduce) __CUARCH_PASS(InclusiveSum) __CUARCH_PASS(ExclusiveSum)
-  __CUARCH_PASS(InclusiveScan) __CUARCH_PASS(ExclusiveScan) __CUARCH_PASS(InclusiveSumByKey)
-  __CUARCH_PASS(ExclusiveSumByKey) __CUARCH_PASS(InclusiveScanByKey)
-  __CUARCH_PASS(ExclusiveScanByKey) __CUARCH_PASS(SortKeys) __CUARCH_PASS(SortPairs)
-  __CUARCH_PASS(SortKeysDescending) __CUARCH_PASS(SortPairsDescending)
-  __CUARCH_PASS(StableSortKeys) __CUARCH_PASS(StableSortPairs) __CUARCH_PASS(Flagged)
-  __CUARCH_PASS(If) __CUARCH_PASS(Unique) __CUARCH_PASS(UniqueByKey) __CUARCH_PASS(Encode)
+  __CUARCH_PASS(ArgMax) __CUARCH_PASS(ReduceByKey) __CUARCH_PASS(InclusiveSum)
+  __CUARCH_PASS(ExclusiveSum) __CUARCH_PASS(InclusiveSumByKey) __CUARCH_PASS(ExclusiveSumByKey)
+  __CUARCH_PASS(InclusiveScanByKey) __CUARCH_PASS(ExclusiveScanByKey)
+  __CUARCH_PASS(SortKeysDescending) __CUARCH_PASS(SortPairsDescending) __CUARCH_PASS(Flagged)
+  __CUARCH_PASS(Unique) __CUARCH_PASS(UniqueByKey) __CUARCH_PASS(Encode)
   __CUARCH_PASS(HistogramEven) __CUARCH_PASS(HistogramRange) __CUARCH_PASS(MaxPairs)
 };
 typedef __device_algorithms DeviceReduce, DeviceScan, DeviceRadixSort, DeviceMergeSort,

@@ -27,6 +27,17 @@ template <class _Fn, class... _As> void reach(_Fn &__fn, _As &&...__arguments) {
     __fn(__arguments...);
 }
 
+// A library's kernel, which gives each functor among its arguments one item or two.
+template <class _Fn, class _Item> __device__ void __apply(_Fn &__fn, _Item &&__item) {
+  if constexpr (std::is_invocable_v<_Fn &, _Item &>)
+    __fn(__item);
+  else
+    __cuarch::reach(__fn, __item, __item);
+}
+template <class _It, class... _As> __global__ void __algorithm(_It __first, _As... __arguments) {
+  (__cuarch::__apply(__arguments, *__first), ...);
+}
+
 } // namespace __cuarch
 
 #define __CUARCH_ITERATOR(name, ...)                                     \

@@ -88,20 +88,11 @@ template <size_t __i, class _First, class... _Rest>
 using __argument = __type_pack_element<__i + __is_base_of(__policy, _First), _First, _Rest...>;
 #define __CUARCH_ARGUMENT(index) __argument<index, _First, _As...>
 
-template <class _Fn, class _Item> __device__ void __apply(_Fn &__fn, _Item &&__item) {
-  if constexpr (std::is_invocable_v<_Fn &, _Item &>)
-    __fn(__item);
-  else
-    __cuarch::reach(__fn, __item, __item);
-}
-template <class _It, class... _As> __global__ void __algorithm(_It __first, _As... __arguments) {
-  (thrust::__apply(__arguments, *__first), ...);
-}
 template <class _First, class... _As> void __run(_First __first, _As... __arguments) {
   if constexpr (__is_same(_First, __policy))
     thrust::__run(__arguments...);
   else if constexpr (!__is_same(_First, __host_policy))
-    thrust::__algorithm<<<1, 1>>>(__first, __arguments...);
+    __cuarch::__algorithm<<<1, 1>>>(__first, __arguments...);
 }
 #define __CUARCH_THRUST(name, ...)                                                            \
   template <class _First, class... _As> __VA_ARGS__ name(_First __first, _As... __arguments) { \
