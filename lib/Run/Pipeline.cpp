@@ -14,9 +14,7 @@ namespace {
 /// Whether a finding on flags belongs in a run on these paths.
 bool isSelected(const Finding &finding, const Project &project, const Request &request) {
   const Selection &selection = project.selection;
-  if (selection.covers(finding.place.path) ||
-      std::ranges::any_of(finding.related,
-                          [&](const Related &each) { return selection.covers(each.place.path); }))
+  if (liesInSelection(finding, selection))
     return true;
   if (finding.targets.empty())
     return std::ranges::any_of(project.plan.builds, [&](const Build &build) {
@@ -28,18 +26,6 @@ bool isSelected(const Finding &finding, const Project &project, const Request &r
     return request.changedFilesOnly ? selection.wholeBuilds.contains(planned.build.root)
                                     : selection.covers(planned);
   });
-}
-
-std::vector<std::string> unbuiltSourcesOf(const Project &project) {
-  std::set<std::string> built;
-  for (const PlannedTarget &planned : project.plan.targets())
-    for (const Source &source : planned.target.sources)
-      built.insert(source.path);
-  std::vector<std::string> unbuilt;
-  for (const Selection::File &file : project.selection.files)
-    if (isCudaSource(file.path) && !built.contains(file.path))
-      unbuilt.push_back(file.path);
-  return unbuilt;
 }
 
 void reportUnusedIgnores(Analysis &analysis, IgnoreComments &comments, const Request &request) {
@@ -65,6 +51,25 @@ void reportUnusedIgnores(Analysis &analysis, IgnoreComments &comments, const Req
 
 } // namespace
 
+std::vector<const Selection::File *> unbuiltSourcesOf(const Project &project) {
+  std::set<std::string_view> built;
+  for (const PlannedTarget &planned : project.plan.targets())
+    for (const Source &source : planned.target.sources)
+      built.insert(source.path);
+  std::vector<const Selection::File *> unbuilt;
+  for (const Selection::File &file : project.selection.files)
+    if (isCudaSource(file.path) && !built.contains(file.path))
+      unbuilt.push_back(&file);
+  return unbuilt;
+}
+
+bool liesInSelection(const Finding &finding, const Selection &selection) {
+  return selection.covers(finding.place.path) ||
+         std::ranges::any_of(finding.related, [&](const Related &each) {
+           return selection.covers(each.place.path);
+         });
+}
+
 std::vector<Unresolved> unresolvedOf(const Project &project) {
   std::vector<Unresolved> unresolved;
   for (const Build &build : project.plan.builds)
@@ -84,7 +89,8 @@ Analysis analyse(Project project, const Request &request, FileSystem &files) {
   Analysis analysis{.project = std::move(project)};
   const Project &read = analysis.project;
   analysis.unresolved = unresolvedOf(read);
-  analysis.unbuiltSources = unbuiltSourcesOf(read);
+  for (const Selection::File *file : unbuiltSourcesOf(read))
+    analysis.unbuiltSources.push_back(file->path);
   for (const Build &build : read.plan.builds)
     analysis.checked.insert(build.filesRead.begin(), build.filesRead.end());
 

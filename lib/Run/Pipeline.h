@@ -28,6 +28,12 @@ struct Analysis {
 /// Finds and reads the builds that the request selects.
 Project readProject(const Request &request, FileSystem &files);
 
+/// The selected CUDA sources that no build compiles.
+std::vector<const Selection::File *> unbuiltSourcesOf(const Project &project);
+
+/// Whether the finding's own place, or a related one, is selected.
+bool liesInSelection(const Finding &finding, const Selection &selection);
+
 /// What could not be understood of the selected build files.
 std::vector<Unresolved> unresolvedOf(const Project &project);
 

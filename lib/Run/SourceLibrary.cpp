@@ -5,6 +5,8 @@
 #include "Support/FileKinds.h"
 #include "Support/Strings.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace cuarch {
 namespace {
 
@@ -42,17 +44,23 @@ bool readsSources(const Settings &settings) {
 }
 
 std::string keyOf(const cuda::SourceJob &job) {
-  std::string key = serialise(std::string("source"), job.path, job.options, job.wantsSkippedPaths,
-                              job.onlyIfIncluding);
+  std::string key = serialise(std::string("source"), job.path, job.wantsSkippedPaths,
+                              job.namedHeaders, job.isSelected);
   for (const cuda::Compilation &each : job.compilations)
-    key += serialise(each.toolkit.version, each.toolkit.archs, each.toolkit.defaultArch,
-                     each.listed, each.wanted);
+    key += serialise(each.options, each.toolkit.version, each.toolkit.archs,
+                     each.toolkit.defaultArch, each.listed, each.wanted);
   return key;
 }
 
-bool mentionsAny(const SourceFile *file, const std::set<std::string> &names) {
-  return file &&
-         std::ranges::any_of(names, [&](auto &name) { return contains(file->text(), name); });
+unsigned countOptionSets(const cuda::SourceJob &job) {
+  std::set<CompileOptions> sets;
+  for (const cuda::Compilation &each : job.compilations)
+    sets.insert(each.options);
+  return sets.size();
+}
+
+bool mentions(const SourceFile *file, std::string_view name) {
+  return file && contains(file->text(), name);
 }
 
 } // namespace
@@ -70,28 +78,20 @@ SourceLibrary::SourceLibrary(const Project &project, const Request &request, Fil
   findCallers(project.plan, request, files);
 }
 
-SourceLibrary::Entry &SourceLibrary::entryFor(const std::string &path,
-                                              const CompileOptions &options) {
-  std::vector<Entry> &entries = entries_[path];
-  for (Entry &entry : entries)
-    if (entry.job.options == options)
-      return entry;
-  return entries.emplace_back(Entry{.job = {.path = path, .options = options}});
-}
-
 void SourceLibrary::addTarget(const PlannedTarget &planned, const Selection &selection,
                               FileSystem &files, StageResult &result) {
   // With no list only the guards could be judged, and the build's own row has those.
   bool addsNothing = !planned.configuration.via.empty() && !planned.target.request.isKnown();
   if (planned.isRefused() || addsNothing || !readsSources(planned.settings()))
     return;
-  cuda::Compilation compilation{planned.toolkit(), listedArchs(planned), wantedArchs(planned)};
+  ArchSet listed = listedArchs(planned);
+  ArchSet wanted = wantedArchs(planned);
   for (const Source &source : planned.target.sources) {
     bool isSelected = selection.covers(source.path);
     if (!isSelected && namedHeaders_.empty())
       continue;
     if (!files.read(source.path)) {
-      if (isSelected && !compilation.listed.empty())
+      if (isSelected && !listed.empty())
         result.unresolved.push_back(
             {{source.path},
              "this source could not be read: " + files.whyUnreadable(source.path),
@@ -99,51 +99,51 @@ void SourceLibrary::addTarget(const PlannedTarget &planned, const Selection &sel
                                        : Unresolved::Kind::MissingHeader});
       continue;
     }
-    cuda::SourceJob &job = entryFor(source.path, *source.options).job;
+    cuda::SourceJob &job = entries_[source.path].job;
     job.wantsSkippedPaths |= !planned.gpus().empty();
-    if (!isSelected)
-      job.onlyIfIncluding = namedHeaders_;
+    job.isSelected = isSelected;
     auto same = std::ranges::find_if(job.compilations, [&](const cuda::Compilation &other) {
-      return other.toolkit.version == compilation.toolkit.version &&
-             other.listed == compilation.listed;
+      return other.toolkit.version == planned.toolkit().version && other.listed == listed &&
+             other.options == *source.options;
     });
     if (same == job.compilations.end())
-      job.compilations.push_back(compilation);
+      job.compilations.push_back({*source.options, planned.toolkit(), listed, wanted});
     else
-      same->wanted.insert(compilation.wanted.begin(), compilation.wanted.end());
+      same->wanted.insert(wanted.begin(), wanted.end());
   }
 }
 
 /// A source that no build compiles is judged against no architecture, but its guards can be read.
 void SourceLibrary::addUnbuilt(const Project &project, FileSystem &files) {
-  std::set<std::string> built;
-  for (const PlannedTarget &planned : project.plan.targets())
-    for (const Source &source : planned.target.sources)
-      built.insert(source.path);
-  for (const Selection::File &file : project.selection.files) {
-    if (!isCudaSource(file.path) || built.contains(file.path) || !readsSources(*file.settings) ||
-        !mentionsAny(files.read(file.path), {"CUDA_ARCH", "CUDA__ARCH"}))
+  for (const Selection::File *file : unbuiltSourcesOf(project)) {
+    const SourceFile *source = readsSources(*file->settings) ? files.read(file->path) : nullptr;
+    if (!mentions(source, "CUDA_ARCH") && !mentions(source, "CUDA__ARCH"))
       continue;
-    Entry &entry = entryFor(file.path, {.incomplete = true});
+    Entry &entry = entries_[file->path];
     entry.isBuilt = false;
-    entry.job.compilations = {{file.settings->toolkits.back(), {}, {}}};
+    entry.job.compilations = {{{.incomplete = true}, file->settings->toolkits.back(), {}, {}}};
   }
 }
 
 void SourceLibrary::analyse(const Request &request, FileSystem &files, StageResult &result) {
   std::vector<Entry *> all;
   std::vector<CachedJob> jobs;
-  for (auto &[path, entries] : entries_)
-    for (Entry &entry : entries) {
-      all.push_back(&entry);
-      jobs.push_back({keyOf(entry.job), [&entry, &files] {
-                        Computed computed;
-                        computed.value =
-                            serialise(cuda::analyseSource(entry.job, files, computed.paths));
-                        return computed;
-                      }});
-    }
-  std::vector<JobResult> outcomes = runCached(jobs, request, files);
+  unsigned mostOptionSets = 1;
+  for (auto &[path, entry] : entries_) {
+    entry.job.path = path;
+    entry.job.namedHeaders = namedHeaders_;
+    mostOptionSets = std::max(mostOptionSets, countOptionSets(entry.job));
+    all.push_back(&entry);
+    jobs.push_back({keyOf(entry.job), [&job = entry.job, &files] {
+                      Computed computed;
+                      computed.value = serialise(cuda::analyseSource(job, files, computed.paths));
+                      return computed;
+                    }});
+  }
+  WorkerOptions limits;
+  limits.cpuSeconds *= mostOptionSets;
+  limits.wallSeconds *= mostOptionSets;
+  std::vector<JobResult> outcomes = runCached(jobs, request, files, limits);
   for (size_t index = 0; index < all.size(); ++index) {
     Entry &entry = *all[index];
     if (!outcomes[index].ok()) {
@@ -154,12 +154,10 @@ void SourceLibrary::analyse(const Request &request, FileSystem &files, StageResu
       continue;
     }
     entry.facts = deserialise<std::vector<SourceFacts>>(outcomes[index].output);
-    if (!entry.facts.empty() && entry.isBuilt && entry.job.onlyIfIncluding.empty())
+    if (!entry.facts.empty() && entry.isBuilt && entry.job.isSelected)
       result.checked.insert(entry.job.path);
     for (const SourceFacts &facts : entry.facts)
-      for (const std::string &header : namedHeaders_)
-        if (facts.headers.contains(header))
-          result.checked.insert(header);
+      result.checked.insert(facts.headers.begin(), facts.headers.end());
   }
 }
 
@@ -179,9 +177,8 @@ void SourceLibrary::findCallers(const BuildPlan &plan, const Request &request, F
         std::set<std::string> names;
         // A method's name alone, such as `run`, is in too many files: its class must be named too.
         for (const auto &[name, scope] : entries)
-          if (!asked.contains({source.path, name}) &&
-              mentionsAny(files.read(source.path), {name}) &&
-              mentionsAny(files.read(source.path), {scope})) {
+          if (!asked.contains({source.path, name}) && mentions(files.read(source.path), name) &&
+              mentions(files.read(source.path), scope)) {
             asked.emplace(source.path, name);
             names.insert(name);
           }
@@ -216,22 +213,20 @@ void SourceLibrary::findCallers(const BuildPlan &plan, const Request &request, F
 
 const SourceFacts *SourceLibrary::factsOf(const Source &source, const PlannedTarget &planned,
                                           std::optional<Arch> wantedArch) const {
-  auto entries = entries_.find(source.path);
-  if (entries == entries_.end())
+  auto found = entries_.find(source.path);
+  if (found == entries_.end())
     return nullptr;
   ArchSet listed = listedArchs(planned);
   const SourceFacts *near = nullptr;
-  for (const Entry &entry : entries->second)
-    for (size_t index = 0; index < entry.facts.size(); ++index) {
-      const cuda::Compilation &compilation = entry.job.compilations[index];
-      if (compilation.toolkit.version != planned.toolkit().version ||
-          entry.job.options != *source.options ||
-          (wantedArch && !compilation.wanted.contains(*wantedArch)))
-        continue;
-      if (compilation.listed == listed)
-        return &entry.facts[index];
-      near = &entry.facts[index];
-    }
+  for (auto [facts, compilation] : llvm::zip(found->second.facts, found->second.job.compilations)) {
+    if (compilation.toolkit.version != planned.toolkit().version ||
+        compilation.options != *source.options ||
+        (wantedArch && !compilation.wanted.contains(*wantedArch)))
+      continue;
+    if (compilation.listed == listed)
+      return &facts;
+    near = &facts;
+  }
   return wantedArch ? near : nullptr;
 }
 
@@ -266,10 +261,9 @@ const TargetFacts &SourceLibrary::factsOf(const PlannedTarget &planned,
 
 std::vector<const SourceFacts *> SourceLibrary::unbuiltFacts() const {
   std::vector<const SourceFacts *> unbuilt;
-  for (const auto &[path, entries] : entries_)
-    for (const Entry &entry : entries)
-      if (!entry.isBuilt && !entry.facts.empty())
-        unbuilt.push_back(&entry.facts.front());
+  for (const auto &[path, entry] : entries_)
+    if (!entry.isBuilt && !entry.facts.empty())
+      unbuilt.push_back(&entry.facts.front());
   return unbuilt;
 }
 

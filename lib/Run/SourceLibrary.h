@@ -7,8 +7,8 @@
 
 namespace cuarch {
 
-/// The facts of a project's CUDA sources. A source is analysed once for each set of options that it
-/// is compiled with, whatever the number of targets, toolkits and architectures.
+/// The facts of a project's CUDA sources. Each source is one job, whatever the number of targets,
+/// options, toolkits and architectures.
 class SourceLibrary {
 public:
   /// Analyses the selected sources. What could not be read or analysed goes to `result`.
@@ -33,13 +33,12 @@ private:
   void addTarget(const PlannedTarget &planned, const Selection &selection, FileSystem &files,
                  StageResult &result);
   void addUnbuilt(const Project &project, FileSystem &files);
-  Entry &entryFor(const std::string &path, const CompileOptions &options);
   void analyse(const Request &request, FileSystem &files, StageResult &result);
   void findCallers(const BuildPlan &plan, const Request &request, FileSystem &files);
   const SourceFacts *factsOf(const Source &source, const PlannedTarget &planned,
                              std::optional<Arch> wantedArch) const;
 
-  std::map<std::string, std::vector<Entry>> entries_;
+  std::map<std::string, Entry> entries_;
   std::set<std::string> namedHeaders_;
   /// The steps by which a file calls into others, by its path.
   std::map<std::string, std::vector<HostStep>> callers_;

@@ -28,22 +28,15 @@ OwnFileTest ownFilesOf(const PlannedTarget &planned, const Request &request, Fil
   };
 }
 
-/// Where only a header is named, its sources are read for its sake, and their own faults are left.
-bool concernsSelection(const Finding &finding, const Selection &selection) {
-  return selection.covers(finding.place.path) ||
-         std::ranges::any_of(finding.related, [&](const Related &related) {
-           return selection.covers(related.place.path);
-         });
-}
-
 void judgeTarget(const PlannedTarget &planned, const SourceLibrary &library, const Project &project,
                  const OwnFileTest &isOwn, StageResult &result) {
   const TargetFacts &facts = library.factsOf(planned);
   bool isSourceSelected = std::ranges::any_of(planned.target.sources, [&](const Source &source) {
     return project.selection.covers(source.path);
   });
+  // Where only a header is named, its sources are read for its sake, and their own faults are left.
   for (Finding &finding : checkSources(planned, facts, isOwn))
-    if (isSourceSelected || concernsSelection(finding, project.selection))
+    if (isSourceSelected || liesInSelection(finding, project.selection))
       result.findings.push_back(std::move(finding));
   if (!planned.target.request.isKnown())
     return;

@@ -2,12 +2,14 @@
 
 #include "Arch/Catalog.h"
 #include "Model/SourceFacts.h"
+#include "Model/Target.h"
 #include "Support/FileSystem.h"
 
 namespace cuarch::cuda {
 
-/// A source under one toolkit and one list of architectures.
+/// A source under one set of options, one toolkit and one list of architectures.
 struct Compilation {
+  CompileOptions options;
   Toolkit toolkit;
   /// The virtual architectures that the build asks for. With none, only its guards are read.
   ArchSet listed;
@@ -15,15 +17,16 @@ struct Compilation {
   ArchSet wanted;
 };
 
-/// All that is asked about one source with one set of options. Passes that give the same tokens are
-/// analysed once, whichever compilation they belong to.
+/// All that is asked about one source. Passes that give the same tokens are analysed once,
+/// whichever compilation they belong to.
 struct SourceJob {
   std::string path;
-  CompileOptions options;
   std::vector<Compilation> compilations;
   bool wantsSkippedPaths = false;
-  /// Where not empty, the source is of interest only if it includes one of these headers.
-  std::set<std::string> onlyIfIncluding;
+  /// The headers that are to be checked through the sources that include them.
+  std::set<std::string> namedHeaders;
+  /// Otherwise it is of interest only if it includes one of those.
+  bool isSelected = true;
 };
 
 /// The facts for each of the job's compilations, or none where the source is of no interest. It

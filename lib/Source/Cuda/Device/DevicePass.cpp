@@ -6,6 +6,7 @@
 #include "Source/Cuda/Device/Redefinitions.h"
 #include "Source/Cuda/Device/Resources.h"
 #include "Source/Cuda/Device/UseFinder.h"
+#include "Source/Cuda/Host/Launches.h"
 #include "Source/Cuda/Parse/Fingerprint.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
@@ -48,8 +49,8 @@ NameSet namesInDeviceTables(const Outline &outline) {
 class DevicePass {
 public:
   DevicePass(Scan &scan, const Suspects &suspects, const Survey::Test &isSuspect,
-             const LaunchedKernels &launched)
-      : scan_(scan), suspects_(suspects), launched_(launched), survey_(scan, isSuspect),
+             Launches &launches)
+      : scan_(scan), suspects_(suspects), launches_(launches), survey_(scan, isSuspect),
         failing_(scan.outline()), sharing_(scan.graph().usersOf(suspects.sharedMemory)),
         varying_(scan.graph().usersOf(scan.markedByArch())),
         idle_(findPossiblyIdleKernels(scan, varying_)),
@@ -118,7 +119,7 @@ private:
 
   bool mayBeEmpty(const Declaration &kernel) const {
     Name name = scan_.outline().nameAt(kernel.nameToken);
-    return idle_.contains(kernel) && name && launched_.hasName(name->getName());
+    return idle_.contains(kernel) && name && launches_.mayLaunchAnyNamed(name->getName().str());
   }
 
   DeclarationSet kernelsOfInterest() const {
@@ -221,7 +222,7 @@ private:
     readLaunchBounds(kernel, scan_.source(), facts);
     if (scan_.couldUse(kernel, sharing_))
       readSharedMemory(kernel, scan_, survey_, sharing_, facts);
-    if (mayBeEmpty(written) && launched_.hasIdentity(facts.identity))
+    if (mayBeEmpty(written) && launches_.mayLaunch(facts.identity))
       readWork(kernel, written, facts);
     if (facts.place && (facts.work != KernelFacts::Work::Some || facts.sharedBytes > 0 ||
                         facts.minBlocks > 1 || facts.maxThreads > 1024))
@@ -248,7 +249,7 @@ private:
 
   Scan &scan_;
   const Suspects &suspects_;
-  const LaunchedKernels &launched_;
+  Launches &launches_;
   Survey survey_;
   /// The declarations that could come to use something that fails to compile, that could come to
   /// use static shared memory, and that could differ between architectures.
@@ -263,9 +264,11 @@ private:
 
 } // namespace
 
-DeviceReading readDevicePass(Scan &scan, const Suspects &suspects, const Survey::Test &isSuspect,
-                             const LaunchedKernels &launched, KnownReadings &known) {
-  return DevicePass(scan, suspects, isSuspect, launched).read(known);
+DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets,
+                             FeatureJudge &judge, Launches &launches, KnownReadings &known) {
+  Suspects suspects = findSuspects(scan, targets, judge);
+  auto isSuspect = [&](const Feature &feature) { return judge.isSuspect(feature, targets); };
+  return DevicePass(scan, suspects, isSuspect, launches).read(known);
 }
 
 } // namespace cuarch::cuda

@@ -6,6 +6,8 @@
 
 namespace cuarch::cuda {
 
+class Launches;
+
 /// A suspect feature that the source uses, before it is judged for a target.
 struct FeatureUse {
   Feature feature;
@@ -39,18 +41,12 @@ struct DeviceReading {
   std::set<std::string> guardedNames;
 };
 
-/// Which kernels are worth asking whether they do any work.
-struct LaunchedKernels {
-  /// By identity, and by plain name.
-  std::function<bool(const std::string &)> hasIdentity;
-  std::function<bool(llvm::StringRef)> hasName;
-};
-
 /// By the code that mattered and the suspect features, so that passes which differ elsewhere are
 /// parsed once.
 using KnownReadings = std::map<std::pair<uint64_t, std::set<std::string>>, DeviceReading>;
 
-DeviceReading readDevicePass(Scan &scan, const Suspects &suspects, const Survey::Test &isSuspect,
-                             const LaunchedKernels &launched, KnownReadings &known);
+/// `launches` tells which kernels are worth asking whether they do any work.
+DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets,
+                             FeatureJudge &judge, Launches &launches, KnownReadings &known);
 
 } // namespace cuarch::cuda

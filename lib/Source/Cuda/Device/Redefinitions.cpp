@@ -54,4 +54,9 @@ std::vector<FeatureUse> findRedefinitions(Scan &scan) {
   return found;
 }
 
+std::vector<FeatureUse> parseRedefinitions(Scan &scan) {
+  scan.parse({scan.source(), scan.outline(), findNamesakes(scan), Slice::Reading::Signatures});
+  return findRedefinitions(scan);
+}
+
 } // namespace cuarch::cuda

@@ -10,4 +10,7 @@ DeclarationSet findNamesakes(const Scan &scan);
 /// Those of them that have its parameters too. The namesakes must have been parsed.
 std::vector<FeatureUse> findRedefinitions(Scan &scan);
 
+/// The same, for a pass that is parsed for nothing else.
+std::vector<FeatureUse> parseRedefinitions(Scan &scan);
+
 } // namespace cuarch::cuda

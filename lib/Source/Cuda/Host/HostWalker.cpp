@@ -1,6 +1,7 @@
 #include "Source/Cuda/Host/HostWalker.h"
 
 #include "Source/Cuda/Host/FunctionWalker.h"
+#include "Source/Cuda/Parse/Fingerprint.h"
 #include "Support/Collections.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -64,7 +65,8 @@ bool asksForSharedMemory(Scan &scan) {
   return false;
 }
 
-std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &otherFunctions) {
+std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &otherFunctions,
+                                    KnownHostSteps &known) {
   DeclarationSet seeds(scan.outline());
   for (const std::string &name : otherFunctions)
     seeds.addAll(scan.graph().mentioning(scan.source().name(name)));
@@ -74,8 +76,10 @@ std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &oth
   }
   DeclarationSet relevant = scan.graph().usersOf(std::move(seeds));
   Slice slice(scan.source(), scan.outline(), relevant, Slice::Reading::Host);
-  if (slice.empty())
-    return {};
+  auto [entry, isNew] = known.try_emplace(fingerprintOf(scan, slice, {&relevant}));
+  std::vector<HostStep> &steps = entry->second;
+  if (!isNew || slice.empty())
+    return steps;
 
   Ast &ast = scan.parse(slice);
   auto isOnPath = [&](const FunctionDecl *function) {
@@ -89,7 +93,6 @@ std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &oth
   });
 
   llvm::SetVector<const FunctionDecl *> work = ast.entryPoints();
-  std::vector<HostStep> steps;
   for (size_t next = 0; next < work.size() || ast.addVirtualFunctions(work); ++next) {
     if (isKernel(work[next]) || !isOnPath(work[next]))
       continue;

@@ -37,8 +37,12 @@ private:
 /// Whether the tokens show a launch with dynamic shared memory, or an opt-in to more of it.
 bool asksForSharedMemory(Scan &scan);
 
+/// By the code that mattered, so that passes which differ elsewhere are followed once.
+using KnownHostSteps = std::map<uint64_t, std::vector<HostStep>>;
+
 /// The steps of every host function that could lead to a kernel, or to a function of one of the
 /// names. `scan` is the host pass.
-std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &otherFunctions);
+std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &otherFunctions,
+                                    KnownHostSteps &known);
 
 } // namespace cuarch::cuda

@@ -82,6 +82,8 @@ public:
 
   /// Whether any condition asked about the macro.
   bool mentions(Name macro) const;
+  /// The same, or whether it was expanded.
+  bool uses(Name macro) const { return used_.contains(macro) || mentions(macro); }
   /// Notes that an identifier reached the parser.
   void sawName(Name name);
   /// Whether a pass with `other` macros would give the tokens that `own` gave.

@@ -1,5 +1,7 @@
 #include "Source/Cuda/Parse/Fingerprint.h"
 
+#include "Support/Strings.h"
+
 #include <llvm/Support/xxhash.h>
 
 namespace cuarch::cuda {
@@ -62,13 +64,30 @@ llvm::DenseSet<size_t> findReportedArchs(const Scan &scan, const Slice &slice) {
   return reported;
 }
 
+/// The unknown macros on which some of the slice rests.
+std::string doubtsOf(const Scan &scan, const Slice &slice) {
+  auto isKept = [&](const Declaration &declaration) { return slice.contains(declaration); };
+  std::string names;
+  for (const Branch &branch : scan.source().directives().branches()) {
+    if (!branch.doubt)
+      continue;
+    const Declaration *holder = scan.outline().declarationAround(branch.firstToken);
+    if ((holder && isKept(*holder)) ||
+        llvm::any_of(scan.outline().declarationsIn(branch.firstToken, branch.endToken), isKept))
+      names += branch.doubt->getName();
+  }
+  return names;
+}
+
 } // namespace
 
 uint64_t fingerprintOf(const Scan &scan, const Slice &slice,
                        ArrayRef<const DeclarationSet *> sets) {
   const std::vector<Token> &tokens = scan.source().tokens();
   llvm::DenseSet<size_t> reported = findReportedArchs(scan, slice);
-  std::string text;
+  const CompileOptions &options = scan.source().input().options;
+  std::string text = concat(options.standard, options.relocatable ? "r" : "",
+                            options.unoptimised ? "G" : "", doubtsOf(scan, slice));
   for (const Declaration &declaration : scan.outline().declarations()) {
     if (!slice.contains(declaration))
       continue;

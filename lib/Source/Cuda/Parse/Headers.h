@@ -19,6 +19,7 @@ public:
 
   /// Whether a folder holds the toolkit, torch or the C library, for which the stand-ins are used.
   bool isReplacedByStandIns(const std::string &folder);
+  bool hasFolder(const std::string &path) const { return files_.isDirectory(path); }
   /// Makes a folder appear to be missing.
   void hide(std::string folder) { hidden_.push_back(std::move(folder)); }
 

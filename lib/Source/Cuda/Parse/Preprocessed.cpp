@@ -179,7 +179,36 @@ void Preprocessed::readTokens() {
   } while (token.isNot(tok::eof));
 }
 
-bool Preprocessed::wouldRepeat(Version toolkit, const MacroValues &macros) const {
+/// Builds of one source mostly differ in definitions that it never meets, and in build folders.
+bool Preprocessed::wouldRepeatWith(const CompileOptions &other) const {
+  const CompileOptions &own = input_.options;
+  if (own == other)
+    return true;
+  auto withoutDefines = [&](CompileOptions options) {
+    options.defines.clear();
+    std::erase_if(options.includeDirs, [&](auto &folder) { return !headers_->hasFolder(folder); });
+    return options;
+  };
+  if (withoutDefines(own) != withoutDefines(other))
+    return false;
+
+  std::map<StringRef, std::array<StringRef, 2>> definitions;
+  for (size_t side : {0, 1})
+    for (StringRef define : (side == 0 ? own : other).defines)
+      definitions[define.take_while(isIdentifierChar)][side] = define;
+  const IdentifierTable &lexed = preprocessor().getIdentifierTable();
+  return llvm::all_of(definitions, [&](const auto &entry) {
+    const auto &[macro, sides] = entry;
+    if (sides[0] == sides[1])
+      return true;
+    return sides[0].empty() ? lexed.find(macro) == lexed.end() : !directives_->uses(name(macro));
+  });
+}
+
+bool Preprocessed::wouldRepeat(const CompileOptions &options, Version toolkit,
+                               const MacroValues &macros) const {
+  if (!wouldRepeatWith(options))
+    return false;
   // A macro that this pass lacks was not watched, unless it tells the architecture.
   for (const auto &[macro, value] : macros)
     if (!macros_.contains(macro) && !holds(architectureMacroNames(), macro) &&

@@ -55,7 +55,7 @@ public:
   /// The last is the end of the file.
   const std::vector<clang::Token> &tokens() const { return tokens_; }
   /// Whether another pass over the source is sure to give the same tokens.
-  bool wouldRepeat(Version toolkit, const MacroValues &macros) const;
+  bool wouldRepeat(const CompileOptions &options, Version toolkit, const MacroValues &macros) const;
 
   const Directives &directives() const { return *directives_; }
   /// Grows as the source is parsed.
@@ -80,6 +80,7 @@ private:
 
   void startCompiler();
   void readTokens();
+  bool wouldRepeatWith(const CompileOptions &other) const;
 
   Input input_;
   MacroValues macros_;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "Source/Cuda/Analysis.h"
+#include "Source/Cuda/Parse/Scan.h"
+
+namespace cuarch::cuda {
+
+/// One run of nvcc's preprocessor.
+struct Pass {
+  const Compilation &compilation;
+  /// The compilation's place in the job.
+  size_t index = 0;
+  /// Null for the host's.
+  std::optional<Arch> arch;
+  MacroValues macros;
+  /// It is run only where the wanted passes leave a question open.
+  bool isProbe = false;
+  bool isDone = false;
+
+  /// Otherwise only its guards are read.
+  bool isCompiled() const { return !compilation.wanted.empty(); }
+  bool givesTokensOf(const Scan &scan) const;
+};
+
+/// The passes of a job, and the paths that running them has consulted.
+class Passes {
+public:
+  /// Holds the host's passes at first, and then those of the wanted architectures.
+  Passes(const SourceJob &job, FileSystem &files, std::set<std::string> &paths);
+
+  std::deque<Pass> &all() { return passes_; }
+  Pass &add(size_t compilation, std::optional<Arch> arch);
+  std::unique_ptr<Scan> scan(const Pass &pass);
+
+private:
+  const SourceJob &job_;
+  FileSystem &files_;
+  std::set<std::string> &paths_;
+  std::deque<Pass> passes_;
+};
+
+} // namespace cuarch::cuda
