@@ -251,6 +251,12 @@ void ScriptRun::defineBuildCommands() {
   define(commandClass, "spawn", [](Interpreter &py, const Arguments &args) {
     return py.call(py.lookUp("subprocess.check_call"), {{args[1]}});
   });
+  define(commandClass, "ensure_finalized", [](Interpreter &py, const Arguments &args) {
+    if (isInstanceOf(args[0], buildClass) && !args[0].object()->attribute("extensions"))
+      setAttribute(py, args[0], "extensions",
+                   getAttribute(py, getAttribute(py, args[0], "distribution"), "ext_modules"));
+    return callMethod(py, args[0], "finalize_options");
+  });
   define(buildClass, "run", runBuild);
   define(buildClass, "build_extensions", buildExtensions);
   define(buildClass, "build_extension",

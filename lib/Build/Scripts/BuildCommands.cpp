@@ -189,7 +189,8 @@ Command readPip(const std::vector<Text> &words, const Call &call, Shell &shell) 
   Call pip{{"pip"}};
   appendAll(pip.arguments, words);
   Options options(pip, pipOptionsWithValue);
-  if (options.operands.empty() || !isListed(options.operands[0].str(), "install wheel"))
+  if (options.operands.empty() || !isListed(options.operands[0].str(), "install wheel") ||
+      options.has("dry-run"))
     return std::nullopt;
   bool isEditable = options.has("e editable");
   std::vector<Text> folders;

@@ -209,8 +209,11 @@ private:
       } else if (!state.find(name)) {
         // It is left to whoever builds the image.
         state.variables.erase(name);
-        starter_.site().understood &= !isListName(name);
       }
+      // With no default or an empty one, a list is for the caller to give, as Compose may.
+      if (const Text *value = state.find(name); (!value || value->empty()) && !given.contains(name))
+        starter_.site().understood &=
+            !(contains(name, "ARCH") && mentionsAny(name, {"CUDA", "GPU"}));
       if (const Text *value = state.find(name); value && !stages_.empty())
         stages_.back().isSteered |= given.contains(name) || isSteering(*value);
     }

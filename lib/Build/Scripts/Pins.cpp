@@ -2,6 +2,7 @@
 
 #include "Build/Scripts/BuildCommands.h"
 #include "Build/Scripts/Machine.h"
+#include "Build/Scripts/Probe.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 
@@ -91,17 +92,25 @@ std::optional<Pin> pinOfInstaller(const shell::Call &call) {
       isListed(call.program(),
                "apt apt-get dnf yum microdnf zypper conda mamba micromamba module ml choco") &&
       !holds(words, "remove") && !holds(words, "purge") && !holds(words, "unload");
+  // As in `ln -s /usr/local/cuda-12.4 /usr/local/cuda`.
+  bool selects = (call.program() == "ln" && words.back() == modelledCudaHome) ||
+                 (call.program() == "update-alternatives" && holds(words, "cuda"));
+  std::optional<Pin> newest;
   for (const Text &word : call.arguments) {
     std::optional<Pin> pin;
-    if (installs)
+    if (selects)
+      pin = pinInName(word);
+    else if (installs)
       pin = contains(word.str(), "nvidia/label/") ? pinInName(word) : pinOfPackage(word);
     // NVIDIA's own installer.
     else if (word.str().ends_with(".run") && contains(word.str(), "cuda_"))
       pin = pinOfVersion(word.substr(word.str().rfind("cuda_") + 5));
-    if (pin)
-      return pin;
+    // Of two that apt installs, /usr/local/cuda is the newer.
+    if (pin && (!newest || (call.program().starts_with("apt") && contains(word.str(), "toolkit") &&
+                            pin->version > newest->version)))
+      newest = pin;
   }
-  return std::nullopt;
+  return newest;
 }
 
 std::optional<Pin> pinOfRuntime(const shell::Call &call) {
@@ -135,8 +144,12 @@ std::optional<Pin> pinOfVariables(const Variables &defines, const shell::State &
       paths.push_back(word);
     }
   }
-  if (const Text *path = state.find("PATH"))
-    appendAll(paths, path->split(":"));
+  const Text *folders = state.find("PATH");
+  for (const Text &folder : folders ? folders->split(":") : std::vector<Text>())
+    // A library may have the version that it was built for in its name.
+    if (std::string lower = toLower(folder.str());
+        mentionsAny(lower, {"/cu", "\\cu"}) || !folder.isKnown())
+      paths.push_back(folder);
   for (const Text &path : paths)
     if (std::optional<Pin> pin = pinInName(path); pin && !contains(path.str(), "envs/"))
       return pin;
@@ -158,7 +171,13 @@ std::optional<Pin> pinOfVersionVariable(const shell::State &state) {
 
 std::optional<Version> pinnedPackage(const shell::Call &call, std::string_view package) {
   std::string start = concat(package, "==");
-  for (const Text &word : pipArguments(call)) {
+  std::vector<Text> words = pipArguments(call);
+  bool replaces = std::ranges::any_of(words, [](const Text &word) {
+    return isListed(word.str(), "-U --upgrade --force-reinstall uninstall");
+  });
+  for (const Text &word : words) {
+    if ((replaces && word.str() == package) || word.str().starts_with(concat(package, ">")))
+      return Version{};
     if (!word.str().starts_with(start))
       continue;
     size_t end = word.str().find_first_not_of("0123456789.", start.size());

@@ -29,7 +29,8 @@ std::optional<Pin> pinOfVariables(const Variables &defines, const shell::State &
 /// The toolkit that a variable such as CUDA_VERSION says is meant.
 std::optional<Pin> pinOfVersionVariable(const shell::State &state);
 bool isVersionVariable(std::string_view name);
-/// The version of a package that a pip command asks for, as in torch==2.4.0.
+/// The version of a package that a pip command asks for, as in torch==2.4.0. It is zero where
+/// the command may replace the package with any other.
 std::optional<Version> pinnedPackage(const shell::Call &call, std::string_view package);
 
 /// What is known of a container image, from rules/images.yaml.

@@ -1,8 +1,10 @@
 #include "Build/Scripts/Rewrites.h"
 
+#include "Build/Scripts/Lists.h"
 #include "Build/Scripts/Machine.h"
 #include "Build/Scripts/Pitfalls.h"
 #include "Script/Shell/Commands.h"
+#include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
 
@@ -27,6 +29,10 @@ bool writesArch(const Text &line) {
   return namesArchs(line) &&
          (contains(line.str(), "native") ||
           std::ranges::any_of(splitWords(line.str(), " \t\"'()[],;=_"), looksLikeArch));
+}
+
+bool namesList(std::string_view text) {
+  return mentionsAny(text, {torchListName, "CUDAARCHS", "CMAKE_ARGS"});
 }
 
 /// What `sed -i` would leave in its files.
@@ -89,6 +95,27 @@ bool appliesPatch(const Call &call) {
 bool rewritesArchs(const Call &call, shell::Shell &shell) {
   return call.program() == "sed" ? sedRewritesArchs(call, shell)
                                  : appliesPatch(call) && patchRewritesArchs(call, shell);
+}
+
+bool maySetList(const Call &call, shell::Shell &shell) {
+  std::string_view program = call.program();
+  bool isScript = program.starts_with("python") || program.ends_with(".py") || program == "node";
+  bool hasSettings = isListed(program, "uv pixi pdm");
+  if (!isScript && !hasSettings && !isListed(program, "conda mamba micromamba"))
+    return false;
+  std::vector<Text> names = call.arguments;
+  if (hasSettings)
+    appendAll(names, std::vector<Text>{"pyproject.toml", concat(program, ".toml")});
+  return std::ranges::any_of(names, [&](const Text &name) {
+    std::string path = shell.locate(name).path;
+    const SourceFile *file = path.empty() ? nullptr : shell.host().files().read(path);
+    shell.budget().spend(file ? file->text().size() / 512 : 0);
+    return file && (isScript ? contains(file->text(), "GITHUB_ENV") : namesList(file->text()));
+  });
+}
+
+bool storesList(std::string_view script) {
+  return namesList(script) && (namesStartUpFile(script) || contains(script, "config vars"));
 }
 
 bool namesStartUpFile(std::string_view text) {

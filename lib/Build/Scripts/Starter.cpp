@@ -16,12 +16,6 @@ using shell::isListed;
 /// Enough to find a build in a script that does not speak of CUDA, and little where it loops.
 constexpr size_t stepsForOtherScripts = 20'000;
 
-/// Whether the script leaves a list where a later shell may pick it up, which is not followed.
-bool storesList(std::string_view script) {
-  return mentionsAny(script, {torchListName, "CUDAARCHS", "CMAKE_ARGS"}) &&
-         (namesStartUpFile(script) || contains(script, "config vars"));
-}
-
 } // namespace
 
 Starter::Starter(const Invocation &invocation, FileSystem &files)
@@ -124,6 +118,9 @@ std::optional<std::string> Starter::which(std::string_view program) {
 std::optional<shell::Status> Starter::run(const Call &call, shell::Shell &shell) {
   if (std::optional<shell::Status> answer = Machine::run(call, shell))
     return answer;
+  site_.understood = site_.understood && !maySetList(call, shell);
+  if (runInContainer(call))
+    return shell::Status{};
   if (std::optional<Call> inner = unwrapRunner(call))
     return shell.call(*inner, false);
   if (std::optional<Pin> installed = pinOfInstaller(call))

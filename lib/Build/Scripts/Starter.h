@@ -4,6 +4,7 @@
 #include "Build/Scripts/Lists.h"
 #include "Build/Scripts/Machine.h"
 #include "Build/Scripts/Pins.h"
+#include "Script/Shell/Commands.h"
 
 namespace cuarch::scripts {
 
@@ -50,6 +51,8 @@ public:
   /// Starts afresh, in a container of this image.
   void enterImage(const Text &reference);
   void pin(Pin pin);
+  /// Takes over the variables among the options of `docker run` or `docker create`.
+  void addContainerVariables(const shell::Options &options, const Variables &outside);
   /// Runs `body` as a process of its own, whose variables are then lost.
   void runProcess(const std::function<void()> &body);
   /// Runs `body`, and notes as unresolved whatever it gives up on. Gives false if it did.
@@ -79,6 +82,8 @@ private:
   std::optional<Toolkit> toolkitFor(const shell::Call &call, shell::Shell &shell) override;
   bool isGpuVisible() override;
 
+  /// Follows a `docker run` into its command. Gives false for any other call.
+  bool runInContainer(const shell::Call &call);
   std::optional<Pin> pinFor(const Variables &defines, const Text &program = {});
   /// Fills in the toolkit and the site. Gives what keeps the launch from being judged, if anything.
   std::optional<Unresolved> complete(Launch &launch, const std::optional<Pin> &pin);

@@ -147,6 +147,8 @@ void Steps::useAction(const Value &step) {
       pin = pinOfVersion(with[key].text).value_or(pin);
     starter_.pin(pin);
     setOutputs(step, Value::map({{"cuda", with["cuda"]}}));
+  } else if (action == "actions/github-script") {
+    site.understood &= !contains(step["with"]["script"].text.str(), "exportVariable");
   } else if (!action.starts_with("actions/")) {
     // It may set variables, though those that install tools or keep caches set none of ours.
     site.understood &=

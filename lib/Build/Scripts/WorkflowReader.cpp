@@ -156,13 +156,8 @@ private:
   void addContainerOptions(const Text &line) {
     shell::Call create{{"create"}};
     appendAll(create.arguments, splitCommandLine(line));
-    shell::Options options(create, "e env env-file");
-    starter_.site().understood &= line.isKnown() && !options.has("env-file");
-    for (const auto &[option, setting] : options.given)
-      if (size_t sign = setting.str().find('=');
-          shell::isListed(option, "e env") && sign != Text::npos)
-        starter_.shell().state().setExported(setting.str().substr(0, sign),
-                                             setting.substr(sign + 1), shell::spanOf(setting));
+    starter_.site().understood &= line.isKnown();
+    starter_.addContainerVariables(shell::Options(create, "e env env-file"), {});
   }
 
   /// Gives false for a runner that no toolkit exists for.
