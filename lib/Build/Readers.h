@@ -3,8 +3,8 @@
 #include "Model/Reading.h"
 #include "Support/FileSystem.h"
 
-/// One reader for each `BuildKind`. A reader runs nothing, writes nothing and does not throw: what
-/// it cannot understand is unresolved.
+/// One reader for each `BuildKind`. A reader runs nothing and writes nothing. What it cannot
+/// understand is unresolved; only a file that is no compile database throws `Error`.
 namespace cuarch {
 
 Reading readCMake(const Invocation &invocation, FileSystem &files);

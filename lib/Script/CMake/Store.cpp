@@ -57,8 +57,9 @@ ValueRef mergeSlot(Table::Slot *slot, const ArmView &mine, const ArmView &theirs
 ValueRef Table::find(std::string_view name) const {
   const HashedName hashed(name);
   for (const Table *table = this; table; table = table->parent)
-    if (auto found = table->slots_.find(hashed); found != table->slots_.end())
-      return found->second.value;
+    if (table->mayHave_[hashed.hash % mayHave_.size()])
+      if (auto found = table->slots_.find(hashed); found != table->slots_.end())
+        return found->second.value;
   return nullptr;
 }
 
@@ -86,6 +87,7 @@ Table::Slot &Table::slot(std::string_view name) {
 Table::Slot &Table::addSlot(std::string_view name, ValueRef value) {
   auto &[key, slot] = *slots_.emplace(name, Slot{std::move(value), this}).first;
   slot.name = key;
+  mayHave_[HashedName(name).hash % mayHave_.size()] = true;
   return slot;
 }
 

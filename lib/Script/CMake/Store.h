@@ -2,6 +2,7 @@
 
 #include "Support/Text.h"
 
+#include <bitset>
 #include <unordered_map>
 
 namespace cuarch::cmake {
@@ -77,6 +78,9 @@ private:
   Slot &addSlot(std::string_view name, ValueRef value);
 
   NameMap<Slot> slots_;
+  /// A bit for the hash of each name, so that a search passes quickly through the many scopes that
+  /// lack it.
+  std::bitset<256> mayHave_;
 };
 
 /// Changes tables, and while any condition is undecided keeps a journal of the changes, so that
