@@ -15,6 +15,9 @@ Reading readNvcc(const Invocation &invocation, FileSystem &files) {
       command.cudaSources.push_back(invocation.path);
   }
   Reading reading;
+  // Scripts often build the output's path from their own folder.
+  if (path::isWithin(invocation.directory, command.output))
+    command.output = path::relative(invocation.directory, path::normalise(command.output));
   if (!command.cudaSources.empty() && command.step != NvccCommand::Step::NoCode)
     reading.targets.push_back(command.target(place, invocation.directory));
   return reading;

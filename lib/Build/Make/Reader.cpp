@@ -218,7 +218,7 @@ private:
     else if (isListed(call.program(), "make gmake"))
       return recurse(call, shell);
     else if (std::optional<scripts::BuildCommand> command = scripts::readBuildCommand(call, shell))
-      launch(std::move(*command));
+      launchAll(std::move(*command));
     else
       return std::nullopt;
     return shell::Status{};
@@ -286,10 +286,15 @@ private:
     return {start(*request) ? 0 : 2};
   }
 
-  /// A wrapper of another build counts only where it hands that build something.
-  void launch(scripts::BuildCommand command) {
+  void launchAll(scripts::BuildCommand command) {
     generatedFolders_.insert(command.buildFolder);
-    Invocation &child = command.invocation;
+    launch(std::move(command.invocation));
+    for (Invocation &other : command.others)
+      launch(std::move(other));
+  }
+
+  /// A wrapper of another build counts only where it hands that build something.
+  void launch(Invocation child) {
     auto isOwnSetting = [&](const auto &setting) {
       return scripts::isCudaSetting(setting.first) &&
              !invocation().environment.contains(setting.first) &&
