@@ -9,6 +9,8 @@
 namespace cuarch {
 namespace {
 
+constexpr std::string_view noBreakSpace = "\u00a0";
+
 enum class Flag { Arch, Code, Gencode, OffloadArch };
 
 constexpr std::array<std::pair<std::string_view, Flag>, 8> flagNames{{
@@ -37,19 +39,27 @@ bool hidesNextArgument(std::string_view flag) {
                         "-ccbin", "--compiler-bindir", "-MF", "-MT", "--threads", "-t"});
 }
 
+bool mentionsArchFlag(const std::string &text) {
+  return std::ranges::any_of(splitWords(text, " ;\"'"), [](const std::string &word) {
+    return flagNamed(word.substr(0, word.find('='))) || word.starts_with("arch=");
+  });
+}
+
+/// As in flags that were copied from a web page.
+bool hidesFlagBehindNoBreakSpace(const std::string &argument) {
+  return contains(argument, noBreakSpace) &&
+         mentionsArchFlag(replaceAll(argument, noBreakSpace, " "));
+}
+
 /// Whether an argument with a hole could turn out to name architectures.
 DoubtRef doubtOnArchs(const Text &argument) {
   bool isAllHoles = argument.str().find_first_not_of(Text::hole) == Text::npos;
   for (const Text::Piece &piece : argument.pieces()) {
     if (!piece.doubt)
       continue;
-    auto namesArchs = [](const std::string &text) {
-      return std::ranges::any_of(splitWords(text, " ;\"'"), [](const std::string &word) {
-        return flagNamed(word.substr(0, word.find('='))) || word.starts_with("arch=");
-      });
-    };
-    if (piece.doubt->candidates.empty() ? isAllHoles && piece.doubt->kind != Doubt::Kind::Incidental
-                                        : std::ranges::any_of(piece.doubt->candidates, namesArchs))
+    if (piece.doubt->candidates.empty()
+            ? isAllHoles && piece.doubt->kind != Doubt::Kind::Incidental
+            : std::ranges::any_of(piece.doubt->candidates, mentionsArchFlag))
       return piece.doubt;
   }
   return nullptr;
@@ -108,6 +118,11 @@ public:
                  concat("nvcc fatal : argument expected after '", argument.str(), "'"));
       } else if (hidesNextArgument(argument.str())) {
         ++i;
+      } else if (hidesFlagBehindNoBreakSpace(argument.str())) {
+        refuse(argument,
+               concat('"', argument.display(),
+                      "\" holds a no-break space, so it reaches nvcc as one argument"),
+               concat("nvcc fatal : Unknown option '", argument.display(), "'"));
       } else if (flagNamed(argument.str().substr(0, argument.str().find(' ')))) {
         refuse(argument, concat('"', argument.display(), "\" reaches nvcc as one argument"),
                concat("nvcc fatal : Unknown option '", argument.display(), "'"))
@@ -118,7 +133,11 @@ public:
     }
     readArchAndCode();
     refuseFamilyBesidePlain();
-    if (request_.isKnown() && request_.requested.empty() && request_.refusals.empty())
+    // A flag that is refused was meant to name something.
+    if (!request_.refusals.empty())
+      std::erase_if(request_.requested,
+                    [](const auto &each) { return each.spelling == Spelling::Default; });
+    else if (request_.isKnown() && request_.requested.empty())
       request_.add(defaultRequest(toolkit_));
     return std::move(request_);
   }

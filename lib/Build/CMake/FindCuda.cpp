@@ -206,8 +206,12 @@ void loadFindCuda(Configure &configure) {
 
 void loadTorch(Configure &configure, Span place) {
   Interpreter &cmake = configure.cmake;
-  if (!configure.isFirstTime("load torch"))
+  // Torch's scripts stop early where they see their own targets, which only this folder and those
+  // below it do.
+  constexpr std::string_view loaded = "torch is loaded";
+  if (ValueRef earlier = cmake.directory().variables.find(loaded); earlier && !earlier->mayBeUnset)
     return;
+  cmake.store.set(cmake.directory().variables, loaded, makeValue({}));
   configure.torchFoundAt = place;
   findPackage(configure, Call{.place = place}.forward("find_package", {"CUDAToolkit"}));
   loadFindCuda(configure);

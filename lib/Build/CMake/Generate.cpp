@@ -50,6 +50,23 @@ void refuseStrandedValues(const List &flags, ArchRequest &request) {
   }
 }
 
+/// A list where CMake takes one string of flags: the shell ends the command at its first ";".
+std::optional<Refusal> refusalOfList(std::string_view name, const Text &flags) {
+  // Within quotes the ";" does no harm.
+  size_t cut = findAny(flags.str(), ";\"'\\");
+  if (!flags.isKnown() || cut == Text::npos || flags.str()[cut] != ';')
+    return std::nullopt;
+  ArchRequest meant =
+      readNvccFlags(splitCommandLine(flags.replaced(";", " ")), Catalog::builtin().toolkits.back());
+  if (meant.requested.empty() || meant.isDefault())
+    return std::nullopt;
+  return Refusal{.place = meant.requested.front().place(),
+                 .message = concat(name, " is one string and is given a list, so the shell cuts "
+                                         "the command at the \";\"; join the flags with spaces"),
+                 .symptom = "nvcc fatal : No input files specified",
+                 .entry = flags};
+}
+
 /// Leads each image that `cuda_select_nvcc_arch_flags` made back to its entry.
 void restoreSelections(const Configure &configure, ArchRequest &request) {
   for (RequestedImage &image : request.requested) {
@@ -114,6 +131,7 @@ public:
         own.insert(own.begin(), common.begin(), common.end());
         command->second = readCommand(configure_, own, directory_.binary, listed);
         refuseStrandedValues(own, command->second.request);
+        refuseListOfFlags(command->second.request);
       }
       rowFor(command->second, out, first).sources.push_back({source, command->second.options});
     }
@@ -264,6 +282,14 @@ private:
     if (std::string type = generator_.configuration(); !type.empty())
       appendAll(flags, splitCommandLine(generator_.variable("CMAKE_CUDA_FLAGS_" + type)));
     return flags;
+  }
+
+  void refuseListOfFlags(ArchRequest &request) {
+    for (const auto &[name, flags] :
+         {std::pair{"CMAKE_CUDA_FLAGS", generator_.variable("CMAKE_CUDA_FLAGS")},
+          {"COMPILE_FLAGS", generator_.own("COMPILE_FLAGS")}})
+      if (std::optional<Refusal> refusal = refusalOfList(name, flags))
+        request = {.refusals = {std::move(*refusal)}};
   }
 
   bool isOn(std::string_view property) { return truthOf(generator_.own(property)).isTrue(); }

@@ -34,6 +34,16 @@ bool toolkitSuits(const Configure &configure, const Call &call) {
   return compareVersions(version, wanted.substr(0, wanted.find("..."))) >= 0;
 }
 
+/// A project keeps its own FindCUDA mostly for the newer architectures in this part of it.
+void includeOwnSelector(Interpreter &cmake, Span place) {
+  std::optional<std::string> module = cmake.findModule("FindCUDA");
+  for (const char *folder : {"FindCUDA", "upstream/FindCUDA"})
+    if (module &&
+        cmake.include(concat(path::parent(*module), '/', folder, "/select_compute_arch.cmake"),
+                      place))
+      return;
+}
+
 void findToolkit(Configure &configure, const Call &call) {
   Interpreter &cmake = configure.cmake;
   if (call.word(0) == "CUDA" && cmake.isNew(findCudaIsRemoved) && !cmake.findModule("FindCUDA")) {
@@ -45,10 +55,12 @@ void findToolkit(Configure &configure, const Call &call) {
   if (!suits && call.has("REQUIRED"))
     return configure.stop(call.place, concat("it needs ", call.word(0), ' ', call.word(1)));
   setFound(cmake, call.word(0), suits ? "TRUE" : "FALSE");
-  if (call.word(0) == "CUDAToolkit")
+  if (call.word(0) == "CUDAToolkit") {
     configure.setDefaults("package cudatoolkit", cmake.scope());
-  else
+  } else {
     loadFindCuda(configure);
+    includeOwnSelector(cmake, call.place);
+  }
 }
 
 void runFindModule(Configure &configure, const Call &call, const std::string &file) {

@@ -222,7 +222,10 @@ void addCustomCommand(Configure &configure, const Call &call) {
                      "IMPLICIT_DEPENDS", "WORKING_DIRECTORY", "COMMENT", "DEPFILE", "JOB_POOL",
                      "VERBATIM", "APPEND", "USES_TERMINAL", "COMMAND_EXPAND_LISTS", "SOURCES",
                      "PRE_BUILD", "PRE_LINK", "POST_BUILD"});
-  for (const auto &[keyword, command] : keywords.groups()) {
+  for (auto [keyword, command] : keywords.groups()) {
+    // `cmake -E env` and `cmake -E time` start a program as the shell's commands do.
+    if (command.size() > 2 && command[0].str() == "cmake" && command[1].str() == "-E")
+      command.erase(command.begin(), command.begin() + 2);
     std::optional<size_t> nvcc = keyword == "COMMAND" ? findNvcc(command) : std::nullopt;
     if (!nvcc)
       continue;
