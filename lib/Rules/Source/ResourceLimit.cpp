@@ -1,12 +1,9 @@
+#include "Features/BlockLimits.h"
 #include "Rules/Source/Common.h"
 #include "Support/Strings.h"
 
 namespace cuarch {
 namespace {
-
-constexpr uint64_t kib = 1024;
-constexpr uint64_t defaultSharedLimit = 48 * kib;
-constexpr uint64_t warpSize = 32;
 
 std::string sizeInWords(uint64_t bytes) {
   return bytes % kib == 0 ? concat(bytes / kib, " KiB") : concat(bytes, " bytes");
@@ -39,6 +36,7 @@ std::optional<Finding> judgeLaunchBounds(const PlannedTarget &planned, const Ker
                                          Arch arch) {
   const Architecture *known = Catalog::builtin().architecture(arch);
   uint64_t blocks = std::max<uint64_t>(kernel.minBlocks, 1);
+  uint64_t warpSize = BlockLimits::builtin().warpSize;
   uint64_t threads = (kernel.maxThreads + warpSize - 1) / warpSize * warpSize * blocks;
   if (!known || !kernel.boundsPlace ||
       (threads <= known->threadsPerSm && blocks <= known->blocksPerSm))
@@ -125,21 +123,22 @@ public:
                        : step.kind == HostStep::Kind::Call && step.to == launch.to)
         return;
     }
+    uint64_t usual = BlockLimits::builtin().sharedBytes;
     for (const Placement &placement : coveredPlacements(check_.planned)) {
       uint64_t total = *launch.bytes + staticBytes(launch.to, placement.image.virtualArch);
-      if (total <= defaultSharedLimit || *launch.bytes <= optedIn.value_or(0) ||
+      if (total <= usual || *launch.bytes <= optedIn.value_or(0) ||
           !(paths_.gpusReaching(launch) & maskOf(placement.gpu.capability)))
         continue;
       Finding finding = start(launch);
       // The opt-in could be in a source that was not selected.
       if (!check_.facts.isComplete && !isFileLocal(launch.to))
         finding.level = Level::Warning;
-      finding.message = optedIn
-                            ? concat("this launch asks for ", sizeInWords(*launch.bytes),
-                                     " of dynamic shared memory, and the kernel opts in to ",
-                                     sizeInWords(*optedIn))
-                            : concat("this launch needs ", sizeInWords(total),
-                                     " of shared memory a block, and over 48 KiB needs an opt-in");
+      finding.message = optedIn ? concat("this launch asks for ", sizeInWords(*launch.bytes),
+                                         " of dynamic shared memory, and the kernel opts in to ",
+                                         sizeInWords(*optedIn))
+                                : concat("this launch needs ", sizeInWords(total),
+                                         " of shared memory a block, and over ", sizeInWords(usual),
+                                         " needs an opt-in");
       finding.advice = {
           {"what to do",
            concat("first call cudaFuncSetAttribute(", unqualifiedName(launch.to),
@@ -173,7 +172,8 @@ private:
 } // namespace
 
 uint64_t staticSharedLimit(Arch arch) {
-  return arch.suffix == Arch::Suffix::Specific ? optInLimit(arch) : defaultSharedLimit;
+  return arch.suffix == Arch::Suffix::Specific ? optInLimit(arch)
+                                               : BlockLimits::builtin().sharedBytes;
 }
 
 void checkResources(const SourceCheck &check) {

@@ -1,5 +1,6 @@
 #include "Source/Cuda/Device/Resources.h"
 
+#include "Features/BlockLimits.h"
 #include "Source/Cuda/Device/Interpreter.h"
 
 #include <clang/AST/ASTContext.h>
@@ -9,9 +10,6 @@ namespace cuarch::cuda {
 using namespace clang;
 
 namespace {
-
-/// No architecture refuses this much, so below it dead code is not worth finding.
-constexpr uint64_t safeSharedBytes = 48 * 1024;
 
 uint64_t sizeOf(const VarDecl &variable) {
   QualType type = variable.getType();
@@ -55,7 +53,8 @@ void readSharedMemory(const FunctionDecl *kernel, Scan &scan, Survey &survey,
   for (const auto &[function, link] : survey.reachableFrom(kernel, sharing))
     llvm::append_range(reads, survey.summaryOf(function).sharedReads);
   addUp(reads, scan.source(), facts);
-  if (facts.sharedBytes <= safeSharedBytes)
+  // No architecture refuses this much, so dead code is not worth finding.
+  if (facts.sharedBytes <= BlockLimits::builtin().sharedBytes)
     return;
 
   Interpreter::Task task;

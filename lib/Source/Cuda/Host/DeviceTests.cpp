@@ -1,6 +1,6 @@
 #include "Source/Cuda/Host/DeviceTests.h"
 
-#include "Arch/Catalog.h"
+#include "Features/BlockLimits.h"
 #include "Source/Cuda/Parse/Arithmetic.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
@@ -10,8 +10,6 @@ namespace cuarch::cuda {
 using namespace clang;
 
 namespace {
-
-constexpr int64_t kib = 1024;
 
 /// Each property by its field, then by its attribute.
 constexpr std::array<llvm::StringLiteral, 10> propertyNames{
@@ -28,10 +26,10 @@ constexpr std::array<llvm::StringLiteral, 10> propertyNames{
 };
 
 int64_t propertyOf(size_t property, const Architecture &gpu) {
-  int64_t optIn = gpu.sharedMemoryKib * kib;
-  // From Ampere on, the system keeps 1 KiB of a multiprocessor's memory for each block.
-  return std::array<int64_t, 5>{gpu.arch.major(), gpu.arch.minor(), optIn,
-                                optIn + (gpu.arch.major() >= 8 ? kib : 0), 48 * kib}[property];
+  const BlockLimits &limits = BlockLimits::builtin();
+  return std::array<uint64_t, 5>{gpu.arch.major(), gpu.arch.minor(), gpu.sharedMemoryKib * kib,
+                                 limits.sharedBytesOfMultiprocessor(gpu),
+                                 limits.sharedBytes}[property];
 }
 
 /// "getSMVersion90" is "get", "sm", "version".
