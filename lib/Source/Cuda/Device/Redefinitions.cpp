@@ -14,20 +14,53 @@ bool haveSameParameters(const FunctionDecl &one, const FunctionDecl &other) {
   });
 }
 
+bool isListed(const Outline &outline, const Declaration &declaration) {
+  if (!declaration.isStandIn || !declaration.isTemplate || declaration.owner ||
+      declaration.hasBody() || declaration.kind != Declaration::Kind::Function)
+    return false;
+  for (size_t at = declaration.begin; at < declaration.nameToken; ++at)
+    if (outline.nameAt(at) && outline.nameAt(at)->isStr("annotate"))
+      return true;
+  return false;
+}
+
+/// The stand-ins' classes among `names`, and their aliases.
+NameSet typesAmong(const NameSet &names, const Outline &outline) {
+  NameSet types;
+  for (const Declaration &one : outline.declarations()) {
+    if (!one.isStandIn || one.isMember)
+      continue;
+    Name name = outline.nameAt(one.nameToken);
+    if (one.kind == Declaration::Kind::Class && names.contains(name))
+      types.insert(name);
+    else if (outline.tokens()[one.begin].isOneOf(tok::kw_typedef, tok::kw_using))
+      for (size_t at = one.begin; at < one.end; ++at)
+        if (types.contains(outline.nameAt(at)))
+          types.insert(one.names.begin(), one.names.end());
+  }
+  return types;
+}
+
 } // namespace
 
 DeclarationSet findNamesakes(const Scan &scan) {
   const Outline &outline = scan.outline();
-  llvm::DenseSet<std::pair<Name, Name>> standIns;
+  llvm::DenseSet<std::pair<Name, Name>> listed;
+  NameSet inOperators;
   for (const Declaration &declaration : outline.declarations())
-    if (declaration.isStandIn && declaration.isTemplate && !declaration.owner &&
-        !declaration.hasBody() && declaration.kind == Declaration::Kind::Function)
-      for (size_t at = declaration.begin; at < declaration.nameToken; ++at)
-        if (outline.nameAt(at) && outline.nameAt(at)->isStr("annotate"))
-          standIns.insert({declaration.space, outline.nameAt(declaration.nameToken)});
+    if (isListed(outline, declaration)) {
+      Name name = outline.nameAt(declaration.nameToken);
+      listed.insert({declaration.space, name});
+      if (!name)
+        inOperators.insert(declaration.names.begin(), declaration.names.end());
+    }
+  // An operator goes by the types that it takes.
+  NameSet operands = typesAmong(inOperators, outline);
   return scan.select([&](const Declaration &one) {
+    Name name = outline.nameAt(one.nameToken);
     return one.hasBody() && one.isDevice && !one.isTemplate && !one.owner &&
-           standIns.contains({one.space, outline.nameAt(one.nameToken)});
+           listed.contains({one.space, name}) &&
+           (name || llvm::any_of(one.names, [&](Name type) { return operands.contains(type); }));
   });
 }
 
