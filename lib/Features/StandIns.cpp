@@ -4,8 +4,13 @@
 #include "Support/Embedded.h"
 #include "Support/Strings.h"
 
+#include <algorithm>
+
 namespace cuarch {
 namespace {
+
+/// What the index has in place of a stand-in, for a header that needs none.
+constexpr std::string_view hostLibrary = "host";
 
 /// A line of rules/headers/index.txt.
 struct Alias {
@@ -38,20 +43,26 @@ const std::vector<Alias> &aliases() {
   return all;
 }
 
+const Alias *findAlias(std::string_view name) {
+  auto found = std::ranges::find_if(aliases(), [&](auto &alias) { return alias.matches(name); });
+  return found == aliases().end() ? nullptr : &*found;
+}
+
 } // namespace
 
 std::optional<std::string> findStandIn(std::string_view name, Version toolkit) {
   if (const auto text = findRulesFile(concat("headers/", name)))
     return std::string(*text);
-  for (const Alias &alias : aliases()) {
-    if (!alias.matches(name))
-      continue;
-    if (toolkit < alias.since)
-      return std::nullopt;
-    // The comment keeps two aliases from being taken for one file.
-    return concat("// ", name, "\n#include <", alias.standIn, ">\n");
-  }
-  return std::nullopt;
+  const Alias *alias = findAlias(name);
+  if (!alias || alias->standIn == hostLibrary || toolkit < alias->since)
+    return std::nullopt;
+  // The comment keeps two aliases from being taken for one file.
+  return concat("// ", name, "\n#include <", alias->standIn, ">\n");
+}
+
+bool isHostLibraryHeader(std::string_view name) {
+  const Alias *alias = findAlias(name);
+  return alias && alias->standIn == hostLibrary;
 }
 
 } // namespace cuarch

@@ -1,5 +1,6 @@
 #include "Source/Cuda/Device/Complaints.h"
 
+#include "Features/StandIns.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
@@ -15,6 +16,8 @@ namespace {
 
 /// Headers such as <sys/epoll.h> or <GL/gl.h> hold no device code, and no test of the architecture.
 bool isForHostAlone(const MissingHeader &header) {
+  if (isHostLibraryHeader(header.name))
+    return true;
   std::string name = toLower(header.name);
   return header.isAngled && isOneOf(path::extension(name), {"", ".h"}) &&
          llvm::none_of(std::array{"cu", "nv", "nccl", "gpu", "kernel", "device"},
