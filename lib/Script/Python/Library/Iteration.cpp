@@ -173,7 +173,7 @@ Value next(Interpreter &py, const Arguments &args) {
     Values &items = py.heap().edit(iterator).items;
     auto certain = std::ranges::find(items, nullptr, &Value::presenceDoubt);
     Value result = certain == items.end() ? args[1] : *certain;
-    for (auto earlier = certain; earlier-- != items.begin();)
+    for (auto earlier = std::make_reverse_iterator(certain); earlier != items.rend(); ++earlier)
       result = py.heap().merge(earlier->certainly(), result, earlier->presenceDoubt());
     if (!result)
       py.raise("StopIteration", "");
