@@ -278,7 +278,9 @@ private:
     // These have callers in sight already, so they get what the others leave.
     if (stale_.empty())
       for (const std::string &name : leads.moreCallersOf)
-        pursue(name, dims::mayCall);
+        pursue(name, [](std::string_view text, std::string_view callee) {
+          return dims::mayCall(text, callee) && !dims::mayDefine(text, callee);
+        });
   }
 
   const WorkloadScope &scope_;
