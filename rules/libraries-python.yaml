@@ -105,7 +105,8 @@ words:
   # that does.
   python-libraries: torch cudnn transformer_engine flash_attn
   python-hints: >
-    Linear .linear( Conv1d Conv2d Conv3d ConvTranspose .conv1d( .conv2d( .conv3d( conv_fprop .matmul(
+    Linear( Linear) Linear, nn.Linear te.Linear
+    .linear( Conv1d Conv2d Conv3d ConvTranspose .conv1d( .conv2d( .conv3d( conv_fprop .matmul(
     .mm( bmm( addmm( scaled_mm( _int_mm( MultiheadAttention scaled_dot_product_attention flash_attn_
     TransformerEncoderLayer TransformerDecoderLayer TransformerLayer LayerNormMLP .sdpa
     einsum( LSTM( GRU( RNN( LazyConv2d DotProductAttention
@@ -114,7 +115,7 @@ words:
   python-type-hints: >
     float16 .half autocast tf32 matmul_precision float8 scaled_mm _int_mm flash_attn pygraph
     transformer_engine fp16 bf16 precision= use_amp HalfTensor
-  python-narrow-type-hints: float8 float4 transformer_engine
+  python-narrow-type-hints: torch.float8 torch.float4 transformer_engine
   python-overhead-hints: cuda
 
   usual-prefixes: >

@@ -12,9 +12,9 @@ namespace {
 constexpr size_t filesPerJob = 48;
 constexpr int maxImportDepth = 3;
 
-std::string moduleName(const std::string &file) {
-  return std::string(path::stem(file) == "__init__" ? path::filename(path::parent(file))
-                                                    : path::stem(file));
+/// The file, or for an `__init__.py` its folder.
+std::string modulePath(const std::string &file) {
+  return path::stem(file) == "__init__" ? path::parent(file) : file;
 }
 
 class PythonSearch {
@@ -100,27 +100,43 @@ private:
          std::ranges::none_of(files_, choosesType)))
       return {};
 
-    std::map<std::string, std::vector<std::string>> importers;
+    addImporters(entries);
+    return {entries.begin(), entries.end()};
+  }
+
+  /// Adds the files that import the entries, and use what they define or choose a type.
+  void addImporters(std::set<std::string> &entries) const {
+    std::unordered_map<std::string, std::set<std::string_view>> importers;
     for (const std::string &file : files_)
       for (const std::string &name : importedNames(scope_.textOf(file)))
-        importers[name].push_back(file);
+        importers[name].insert(file);
+    // Many folders have a utils.py. One is meant from below its folder, or by that folder's name.
+    auto canSee = [&](const std::string &importer, const std::string &module) {
+      std::string folder = path::parent(module);
+      return path::isWithin(folder, importer) || path::filename(folder) == "src" ||
+             importers[std::string(path::filename(folder))].contains(importer) ||
+             contains(scope_.textOf(importer), "sys.path");
+    };
     std::set<std::string, std::less<>> leading;
     for (const std::string &file : entries)
       addLeadingNames(scope_.textOf(file), options_, leading);
     auto addsSomething = [&](const std::string &file) {
       std::string_view text = scope_.textOf(file);
       return addLeadingNames(text, options_, leading) || contains(text, "import *") ||
-             choosesType(file);
+             mayChooseType(text);
     };
     std::set<std::string> newest = entries;
     for (int depth = 0; depth < maxImportDepth; ++depth)
-      for (const std::string &file : std::exchange(newest, {}))
-        for (const std::string &importer : importers[moduleName(file)])
-          if (!entries.contains(importer) && addsSomething(importer)) {
+      for (const std::string &file : std::exchange(newest, {})) {
+        std::string module = modulePath(file);
+        std::string name(module == file ? path::stem(file) : path::filename(module));
+        for (std::string_view each : importers[name])
+          if (std::string importer(each);
+              !entries.contains(importer) && canSee(importer, module) && addsSomething(importer)) {
             entries.insert(importer);
             newest.insert(importer);
           }
-    return {entries.begin(), entries.end()};
+      }
   }
 
   CachedJob jobFor(std::vector<std::string> batch) const {

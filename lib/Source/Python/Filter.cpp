@@ -5,7 +5,8 @@
 #include "Support/Strings.h"
 
 #include <algorithm>
-#include <cstring>
+#include <span>
+#include <unordered_map>
 #include <utility>
 
 namespace cuarch {
@@ -15,10 +16,8 @@ using namespace python;
 namespace {
 
 bool hasAny(std::string_view text, std::string_view list) {
-  // memmem is several times quicker than `contains` on whole files.
-  return std::ranges::any_of(Libraries::builtin().words(list), [&](const std::string &word) {
-    return memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
-  });
+  return std::ranges::any_of(Libraries::builtin().words(list),
+                             [&](const std::string &word) { return contains(text, word); });
 }
 
 bool mayCallWrapper(std::string_view text, const ModelCodeOptions &options) {
@@ -59,8 +58,15 @@ std::vector<std::string_view> topLevelParts(std::string_view text) {
 struct NameIndex {
   /// Its top-level functions and classes.
   std::vector<const Node *> definitions;
+  /// Those of them that may make a layer, a product or attention.
+  std::vector<const Node *> multiplying;
   /// For each name, the definitions that use it, once for each use; null for a use outside any.
-  std::map<std::string, std::vector<const Node *>> users;
+  std::unordered_map<std::string, std::vector<const Node *>> users;
+
+  std::span<const Node *const> usersOf(const std::string &name) const {
+    auto found = users.find(name);
+    return found == users.end() ? std::span<const Node *const>() : found->second;
+  }
 };
 
 NameIndex indexNames(const SourceFile &file) {
@@ -75,14 +81,10 @@ NameIndex indexNames(const SourceFile &file) {
       index.users[node.name].push_back(owner);
     return true;
   });
+  for (const Node *definition : index.definitions)
+    if (mayMultiply(definition->span.text()))
+      index.multiplying.push_back(definition);
   return index;
-}
-
-const std::vector<const Node *> &usersOf(const std::string &name, const SourceFile &file) {
-  static const std::vector<const Node *> none;
-  const auto &users = file.parsed<NameIndex>(indexNames).users;
-  auto found = users.find(name);
-  return found == users.end() ? none : found->second;
 }
 
 } // namespace
@@ -123,20 +125,27 @@ std::set<std::string> importedNames(std::string_view text) {
 
 std::set<std::string> namesLeadingToCalls(const std::vector<const SourceFile *> &files,
                                           const ModelCodeOptions &options) {
+  // Every entry that imports a file asks this of it, so the usual answer is kept with the file.
+  bool asksMore = options.overhead || std::ranges::any_of(options.patterns, [](const auto &entry) {
+                    return entry.second.library == "wrapper";
+                  });
+  std::vector<const NameIndex *> indices;
   std::vector<std::string> pending;
-  for (const SourceFile *file : files)
-    for (const Node *definition : file->parsed<NameIndex>(indexNames).definitions)
+  for (const SourceFile *file : files) {
+    const NameIndex &index = *indices.emplace_back(&file->parsed<NameIndex>(indexNames));
+    for (const Node *definition : asksMore ? index.definitions : index.multiplying)
       if (std::string_view text = definition->span.text();
-          mayCall(text, options) || mayCallWrapper(text, options))
+          !asksMore || mayCall(text, options) || mayCallWrapper(text, options))
         pending.push_back(definition->name);
+  }
 
   std::set<std::string> leading;
   while (!pending.empty()) {
     std::string name = std::move(pending.back());
     pending.pop_back();
     if (leading.insert(name).second)
-      for (const SourceFile *file : files)
-        for (const Node *user : usersOf(name, *file))
+      for (const NameIndex *index : indices)
+        for (const Node *user : index->usersOf(name))
           if (user && !leading.contains(user->name))
             pending.push_back(user->name);
   }
@@ -175,7 +184,7 @@ std::set<std::string> namesSetIn(const SourceFile &file) {
 }
 
 size_t usesOf(const std::string &name, const SourceFile &file) {
-  return usersOf(name, file).size();
+  return file.parsed<NameIndex>(indexNames).usersOf(name).size();
 }
 
 } // namespace cuarch
