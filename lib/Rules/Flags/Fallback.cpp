@@ -21,13 +21,13 @@ void askForPtx(Finding &finding, const PlannedTarget &planned, Arch arch,
                                                             : " a kernel would be empty")});
 }
 
-/// A test job that may have a GPU, and names one architecture, builds for that GPU alone.
-bool isForOwnRunner(const PlannedTarget &planned, const ImageSet &images) {
+/// A test job that names one architecture builds for its own GPU, or only to see that it can.
+bool isForTestJob(const PlannedTarget &planned, const ImageSet &images) {
   const Configuration &configuration = planned.configuration;
-  return planned.build.root.kind == BuildKind::Workflow && configuration.noGpuBecause.empty() &&
-         images.size() == 1 && listPlace(planned).path == configuration.via &&
-         contains(toLower(concat(path::filename(configuration.via), ' ', configuration.label)),
-                  "test");
+  std::string names = toLower(concat(path::filename(configuration.via), ' ', configuration.label));
+  return planned.build.root.kind == BuildKind::Workflow && images.size() == 1 &&
+         listPlace(planned).path == configuration.via &&
+         contains(replaceAll(names, "latest", ""), "test");
 }
 
 /// The last release of an old series stays in use, for old drivers and GPUs. A script that pins an
@@ -64,7 +64,7 @@ std::optional<Finding> missingPtx(const PlannedTarget &planned, const ImageSet &
          concat(suffixed.rbegin()->compute(), " runs on ",
                 suffixed.rbegin()->suffix == Arch::Suffix::Family ? "one family" : "one capability",
                 " alone, so it is no fallback")});
-  if (isForOwnRunner(planned, images))
+  if (isForTestJob(planned, images))
     finding.level = Level::Note;
   else
     askForPtx(finding, planned, newest.virtualArch.plain(), sources);
