@@ -21,6 +21,28 @@ Span conditionOf(const Command &head) {
                                 : cover(head.arguments.front().span, head.arguments.back().span);
 }
 
+/// The part of a condition that asks whether a list is given. The rest, as a test of CMake's
+/// version, must stay. Empty where the two are mixed.
+Span listTestIn(const Command &head) {
+  std::vector<Span> clauses(1);
+  int depth = 0;
+  for (const cmake::Argument &argument : head.arguments) {
+    std::string_view word = argument.span.text();
+    depth += (word == "(") - (word == ")");
+    if (depth == 0 && isOneOf(word, {"AND", "OR"}))
+      clauses.emplace_back();
+    else
+      clauses.back() = clauses.back() ? cover(clauses.back(), argument.span) : argument.span;
+  }
+  auto testsList = [](Span clause) {
+    return findWord(clause, cmakeListVariable) || findWord(clause, "CUDAARCHS");
+  };
+  auto first = std::ranges::find_if(clauses, testsList);
+  auto end = std::find_if_not(first, clauses.end(), testsList);
+  return first == end || std::any_of(end, clauses.end(), testsList) ? Span{}
+                                                                    : cover(*first, end[-1]);
+}
+
 /// The outermost `if` around `place` that tests CMake's list, or null.
 const Statement *guardAround(Span place) {
   for (const Statement *block : cmake::Script::of(*place.file).statementsAt(place.begin))
@@ -48,20 +70,26 @@ Proposals reviveDefault(Span place, Span enabling) {
   const Command &setting = *commandAt(place);
   const Statement *guard = guardAround(place);
   Span statement = guard ? guard->span() : setting.span;
-  Span condition = guard ? conditionOf(guard->arms[0].head) : Span{};
+  Span condition = guard ? listTestIn(guard->arms[0].head) : Span{};
+  if (guard && !condition)
+    return {};
+  auto inPlace = [&](const std::string &test) {
+    return condition == conditionOf(guard->arms[0].head) ? test : concat('(', test, ')');
+  };
   const Command *enabler = commandAt(enabling);
   // A list that goes by the toolkit's version cannot come before CUDA is enabled.
   if (guard && (!enabler || contains(statement.text(), "_VERSION")))
     return {{{insertAbove(statement, compilerDefaultComment),
-              {condition, concat("NOT ", cmakeListVariable, " OR ", isCompilerDefault())}},
+              {condition, inPlace(concat("NOT ", cmakeListVariable, " OR ", isCompilerDefault()))}},
              "test for the default that CMake has cached by then"}};
   if (!enabler)
     return {};
   std::string text =
-      guard ? dedented(concat(cover(statement, startOf(condition)).text(), callerGaveNone(),
-                              between(condition, endOf(statement)).text()),
-                       indentOf(statement))
-            : guarded(setting, "NOT DEFINED ENV{CUDAARCHS}", dedented(statement));
+      guard
+          ? dedented(concat(cover(statement, startOf(condition)).text(), inPlace(callerGaveNone()),
+                            between(condition, endOf(statement)).text()),
+                     indentOf(statement))
+          : guarded(setting, "NOT DEFINED ENV{CUDAARCHS}", dedented(statement));
   return {{move(statement, text, enabler->span), concat("move it above ", enabler->name, "()"),
            cacheCaveat(cmakeListVariable)}};
 }

@@ -195,6 +195,9 @@ private:
     if (!best)
       return false;
     const UsedSlot &used = *slotFor(*best);
+    // A keyword follows the toolkit, which is worth more than being like another copy.
+    if (used.isKeyword && finding_.rule == Rule::ArchListsDiffer)
+      return false;
     // A list of numbers has no way to ask for PTX. Any that is missing is a finding of its own.
     if (used.slot.form == Slot::Form::Number && image.kind == Image::Kind::Ptx)
       return wish.add.contains(Image::cubin(image.arch)) || !wish.remove.empty();

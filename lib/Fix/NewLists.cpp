@@ -76,10 +76,9 @@ Items compactFlags(const ImageSet &images) {
   Items flags;
   for (Arch arch : virtualArchsOf(images)) {
     bool hasCubin = images.contains(Image::cubin(arch)), hasPtx = images.contains(Image::ptx(arch));
-    std::string code = hasCubin ? arch.sm() : arch.compute();
-    if (hasCubin && hasPtx)
-      code = concat('[', arch.sm(), ',', arch.compute(), ']');
-    flags.push_back({"-gencode", concat("arch=", arch.compute(), ",code=", code)});
+    Image only = hasCubin ? Image::cubin(arch) : Image::ptx(arch);
+    flags.push_back(
+        {"-gencode", hasCubin && hasPtx ? cubinWithPtx(arch) : writeNvccFlags({only}).back()});
   }
   return flags;
 }

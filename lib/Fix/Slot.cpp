@@ -201,8 +201,16 @@ Items spellFlags(const Slot &slot, const ImageSet &images) {
   bool oneWord = slot.glue == "=";
   std::string name = slot.isArchFlag() ? "-gencode" : slot.flag;
   Items items;
+  auto sharesFlag = [&](Image image) {
+    return contains(slot.core.text(), "code=[") && image.arch == image.virtualArch &&
+           images.contains(Image::cubin(image.arch)) && images.contains(Image::ptx(image.arch));
+  };
   for (Image image : ordered) {
-    std::string value = writeNvccFlags({image}).back();
+    if (sharesFlag(image) && image.kind == Image::Kind::Ptx)
+      continue;
+    std::string value = sharesFlag(image) && image.kind == Image::Kind::Cubin
+                            ? cubinWithPtx(image.arch)
+                            : writeNvccFlags({image}).back();
     if (slot.form == Slot::Form::Entry)
       items.push_back({value});
     else
@@ -212,6 +220,10 @@ Items spellFlags(const Slot &slot, const ImageSet &images) {
 }
 
 } // namespace
+
+std::string cubinWithPtx(Arch arch) {
+  return concat("arch=", arch.compute(), ",code=[", arch.sm(), ',', arch.compute(), ']');
+}
 
 Items Slot::spell(const ImageSet &images) const {
   if (form == Form::Number)

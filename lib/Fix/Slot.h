@@ -34,6 +34,9 @@ struct Slot {
   std::string write(const Item &item) const;
 };
 
+/// The value of one -gencode flag that asks for both: `arch=compute_80,code=[sm_80,compute_80]`.
+std::string cubinWithPtx(Arch arch);
+
 /// The entry or flag that asks for the image, where a file of `build` has it.
 std::optional<Slot> slotOf(const RequestedImage &requested, const Build &build, FileSystem &files);
 /// Where the number of an entry or flag that is computed comes from.
