@@ -166,6 +166,7 @@ void Search::tryTogether(std::vector<Party> &parties) {
   for (const Party &party : parties)
     joint.add(party.patch);
   Trial trial(joint, scene_, before());
+  hasRunTrials_ = true;
 
   // A difference is the doing of the one party that could have made it, or that reaches it.
   std::map<const Party *, std::map<Subject, const Difference *>> doings;

@@ -25,6 +25,8 @@ public:
   /// Whether fixes that were proved apart do no harm together.
   bool holdTogether(const Patch &patch, bool mayLoseGpus);
 
+  bool hasRunTrials() const { return hasRunTrials_; }
+
 private:
   struct Attempt;
   struct Party;
@@ -42,6 +44,7 @@ private:
   Scene scene_;
   std::optional<Survey> before_;
   size_t budget_;
+  bool hasRunTrials_ = false;
 };
 
 } // namespace cuarch::fix

@@ -32,12 +32,6 @@ struct Entry {
 };
 auto serialFields(Entry &entry) { return std::tie(entry.pathStates, entry.value); }
 
-std::string digest(std::string_view bytes) {
-  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
-  return llvm::utohexstr(hash.high64, true, digestSize / 2) +
-         llvm::utohexstr(hash.low64, true, digestSize / 2);
-}
-
 int64_t nanoseconds(const timespec &time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
 
 int64_t now() {
@@ -110,6 +104,12 @@ void trimPart(const std::string &folder, uint64_t capacity) {
 }
 
 } // namespace
+
+std::string digest(std::string_view bytes) {
+  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
+  return llvm::utohexstr(hash.high64, true, digestSize / 2) +
+         llvm::utohexstr(hash.low64, true, digestSize / 2);
+}
 
 Cache::Cache(std::string folder, FileSystem &files, uint64_t capacity)
     : folder_(std::move(folder)), files_(files), capacity_(capacity),

@@ -9,6 +9,9 @@
 
 namespace cuarch {
 
+/// 32 hex digits that stand for the bytes.
+std::string digest(std::string_view bytes);
+
 /// A result, with all that it was computed from besides its key.
 struct Computed {
   std::string value;

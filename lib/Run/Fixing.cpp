@@ -8,6 +8,7 @@
 #include "Rules/Flags/FlagRules.h"
 #include "Run/Database.h"
 #include "Run/Finishing.h"
+#include "Run/FixCache.h"
 #include "Run/Ownership.h"
 #include "Run/Shard.h"
 #include "Support/Collections.h"
@@ -63,7 +64,7 @@ public:
                   [this](const BuildPlan &plan, FileSystem &layer) {
                     return judgeFlags(plan, analysis_.sourceSupport, layer);
                   },
-                  [this](const std::string &file) { return ownership_.mayEdit(file); }},
+                  [this](const std::string &file) { return mayEdit(file); }},
         written_(!analysis.findings.empty() && findDatabase(request, files)
                      ? std::optional(withoutDatabase(analysis.project.plan, files))
                      : std::nullopt),
@@ -140,7 +141,16 @@ public:
     return fixed;
   }
 
+  bool hasRunTrials() const { return search_.hasRunTrials(); }
+  /// The files that some fix would have edited, had it been allowed to and proved.
+  const std::set<std::string> &candidates() const { return candidates_; }
+
 private:
+  bool mayEdit(const std::string &file) {
+    candidates_.insert(file);
+    return ownership_.mayEdit(file);
+  }
+
   /// A fix keeps nvcc's default beside a new list, and a later one may leave that with no use.
   bool isLeftOver(const Finding &finding) const {
     return finding.rule == Rule::RedundantArch &&
@@ -154,7 +164,7 @@ private:
     fix::Changes changes;
     for (const Edit &edit : given.edits) {
       const SourceFile *file = files_.read(edit.place.path);
-      if (!file || !ownership_.mayEdit(file->path()))
+      if (!file || !mayEdit(file->path()))
         return std::nullopt;
       changes.push_back({file->spanOf(edit.place), edit.text});
     }
@@ -201,6 +211,7 @@ private:
   std::set<std::string> &givenLists_;
   FileSystem &files_;
   Ownership ownership_;
+  std::set<std::string> candidates_;
   fix::Services services_;
   std::optional<BuildPlan> written_;
   fix::Search search_;
@@ -230,8 +241,18 @@ void judgeFlagsAgain(Analysis &analysis, const Request &request, FileSystem &fil
 } // namespace
 
 void attachFixes(Analysis &analysis, const Request &request, FileSystem &files) {
+  if (analysis.findings.empty())
+    return;
+  FixCache cache(analysis, request, files);
+  if (std::optional<std::vector<Finding>> known = cache.find()) {
+    analysis.findings = std::move(*known);
+    return;
+  }
   std::set<std::string> givenLists;
-  Fixer(analysis, request, files, reportingBudget, givenLists).attach(Fix::Safety::Suggestion);
+  Fixer fixer(analysis, request, files, reportingBudget, givenLists);
+  fixer.attach(Fix::Safety::Suggestion);
+  if (fixer.hasRunTrials())
+    cache.store(analysis.findings, fixer.candidates());
 }
 
 FixOutcome applyFixes(Analysis &analysis, bool unsafe, const Request &request, FileSystem &files) {

@@ -99,6 +99,7 @@ Analysis analyse(Project project, const Request &request, FileSystem &files) {
   SourceAnalysis sources = analyseSources(share ? *share : read, request, files);
   StageResult workloads = shard.isFirst() ? analyseWorkloads(read, request, files) : StageResult{};
   analysis.sourceSupport = sources.support;
+  analysis.sourceDigest = sources.digest;
   std::vector<Finding> raw = checkFlags(read.plan, sources.support);
   std::erase_if(raw, [&](const Finding &finding) {
     return !isSelected(finding, read, request) || !shard.reports(finding);

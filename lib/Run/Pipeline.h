@@ -23,6 +23,8 @@ struct Analysis {
   /// CUDA sources that no build compiles.
   std::vector<std::string> unbuiltSources;
   SourceQuery sourceSupport;
+  /// Changes whenever an answer of `sourceSupport` may.
+  std::string sourceDigest;
 };
 
 /// Finds and reads the builds that the request selects.

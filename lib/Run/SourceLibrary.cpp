@@ -1,7 +1,6 @@
 #include "Run/SourceLibrary.h"
 
 #include "Arch/Loading.h"
-#include "Run/Cache.h"
 #include "Support/FileKinds.h"
 #include "Support/Strings.h"
 
@@ -125,6 +124,16 @@ void SourceLibrary::addUnbuilt(const Project &project, FileSystem &files) {
   }
 }
 
+std::vector<JobResult> SourceLibrary::run(const std::vector<CachedJob> &jobs,
+                                          const Request &request, FileSystem &files,
+                                          const WorkerOptions &limits) {
+  std::vector<JobResult> outcomes = runCached(jobs, request, files, limits);
+  for (size_t index = 0; index < jobs.size(); ++index)
+    digest_ = cuarch::digest(serialise(digest_, jobs[index].key, outcomes[index].ok(),
+                                       cuarch::digest(outcomes[index].output)));
+  return outcomes;
+}
+
 void SourceLibrary::analyse(const Request &request, FileSystem &files, StageResult &result) {
   std::vector<Entry *> all;
   std::vector<CachedJob> jobs;
@@ -143,7 +152,7 @@ void SourceLibrary::analyse(const Request &request, FileSystem &files, StageResu
   WorkerOptions limits;
   limits.cpuSeconds *= mostOptionSets;
   limits.wallSeconds *= mostOptionSets;
-  std::vector<JobResult> outcomes = runCached(jobs, request, files, limits);
+  std::vector<JobResult> outcomes = run(jobs, request, files, limits);
   for (size_t index = 0; index < all.size(); ++index) {
     Entry &entry = *all[index];
     if (!outcomes[index].ok()) {
@@ -202,7 +211,7 @@ void SourceLibrary::findCallers(const BuildPlan &plan, const Request &request, F
     }
     if (jobs.empty())
       return;
-    std::vector<JobResult> outcomes = runCached(jobs, request, files);
+    std::vector<JobResult> outcomes = run(jobs, request, files);
     targetFacts_.clear();
     for (size_t index = 0; index < jobs.size(); ++index)
       if (outcomes[index].ok())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Rules/Source/SourceRules.h"
+#include "Run/Cache.h"
 #include "Run/Pipeline.h"
 #include "Run/Stage.h"
 #include "Source/Cuda/Analysis.h"
@@ -21,6 +22,8 @@ public:
                              std::optional<Arch> wantedArch = {}) const;
   /// Those of the sources that no build compiles.
   std::vector<const SourceFacts *> unbuiltFacts() const;
+  /// The same for two libraries only where they know the same.
+  const std::string &digest() const { return digest_; }
 
 private:
   struct Entry {
@@ -33,6 +36,8 @@ private:
   void addTarget(const PlannedTarget &planned, const Selection &selection, FileSystem &files,
                  StageResult &result);
   void addUnbuilt(const Project &project, FileSystem &files);
+  std::vector<JobResult> run(const std::vector<CachedJob> &jobs, const Request &request,
+                             FileSystem &files, const WorkerOptions &limits = {});
   void analyse(const Request &request, FileSystem &files, StageResult &result);
   void findCallers(const BuildPlan &plan, const Request &request, FileSystem &files);
   const SourceFacts *factsOf(const Source &source, const PlannedTarget &planned,
@@ -40,6 +45,7 @@ private:
 
   std::map<std::string, Entry> entries_;
   std::set<std::string> namedHeaders_;
+  std::string digest_;
   /// The steps by which a file calls into others, by its path.
   std::map<std::string, std::vector<HostStep>> callers_;
   /// What a target's facts are made of: those of each source, and the steps of its callers.

@@ -73,7 +73,8 @@ SourceAnalysis analyseSources(const Project &project, const Request &request, Fi
   return {std::move(result),
           [library](const PlannedTarget &planned, Arch virtualArch, std::optional<Arch> gpu) {
             return supportOf(library->factsOf(planned, virtualArch), virtualArch, gpu);
-          }};
+          },
+          library->digest()};
 }
 
 } // namespace cuarch

@@ -10,6 +10,8 @@ struct SourceAnalysis {
   /// Answers for the architectures that a target compiles, their plain forms, and those of its
   /// declared GPUs. It goes by a target's sources, so it serves a plan that was read again too.
   SourceQuery support;
+  /// Changes whenever an answer of `support` may.
+  std::string digest;
 };
 
 /// Analyses the selected CUDA sources of every target, and judges them against its architectures.

@@ -10,8 +10,16 @@
 #include "Support/Path.h"
 #include "Support/Strings.h"
 
+#include <llvm/Support/BuryPointer.h>
+
 namespace cuarch::tool {
 namespace {
+
+/// Taking a large project apart again would be a twentieth of a run that the cache serves.
+template <class T> T &keptUntilExit(T *object) {
+  llvm::BuryPointer(object);
+  return *object;
+}
 
 int exitStatus(const std::vector<Finding> &findings, const std::vector<Unresolved> &unresolved,
                const Options &options) {
@@ -81,12 +89,13 @@ int runCheck(const Options &options) {
   const Request &request = options.request;
   if (options.diff && options.format != Format::Text)
     throw Error("--diff prints a patch, and has no other format");
-  FileSystem files;
+  FileSystem &files = keptUntilExit(new FileSystem);
   const SourceFile *baseline =
       options.baseline.empty() ? nullptr
                                : &files.require(path::resolve(request.directory, options.baseline));
 
-  Analysis analysis = analyse(readProject(request, files), request, files);
+  Analysis &analysis =
+      keptUntilExit(new Analysis(analyse(readProject(request, files), request, files)));
   if (options.diff)
     return printDiff(analysis, baseline, options, files);
   FixOutcome outcome;
