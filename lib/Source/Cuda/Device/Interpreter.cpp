@@ -20,12 +20,6 @@ constexpr size_t maxCallDepth = 100;
 
 bool isTrap(StringRef name) { return llvm::is_contained(trapNames, name); }
 
-/// Whether a kernel that did only this could not be said to do its work.
-bool isNoWork(StringRef name) {
-  return name == "printf" || name.starts_with("__sync") || name.starts_with("__builtin") ||
-         name.starts_with("cudaGridDependency") || name.starts_with("cudaTriggerProgrammatic");
-}
-
 bool isTrivialCopy(const FunctionDecl &function) {
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     return constructor->isCopyOrMoveConstructor() && constructor->isDefaulted();
@@ -46,6 +40,11 @@ bool canChange(QualType parameter) {
 }
 
 } // namespace
+
+bool isNoWork(StringRef name) {
+  return name == "printf" || name.starts_with("__sync") || name.starts_with("__builtin") ||
+         name.starts_with("cudaGridDependency") || name.starts_with("cudaTriggerProgrammatic");
+}
 
 Interpreter::Result Interpreter::run(Ast &ast, const FunctionDecl *kernel, const Task &task) {
   Interpreter interpreter(ast, task);

@@ -10,6 +10,9 @@ inline constexpr std::array<llvm::StringLiteral, 8> trapNames{
     "__trap", "__brkpt",        "__assert_fail", "__assertfail",
     "abort",  "__builtin_trap", "trap",          "brkpt"};
 
+/// Whether a kernel that only called this could not be said to do its work.
+bool isNoWork(llvm::StringRef name);
+
 /// How sure it is that nvcc keeps a piece of code, surest first.
 enum class Reach {
   /// Every condition on the way is true, or is only decided as the kernel runs.
