@@ -13,6 +13,9 @@ namespace {
 
 using Words = std::span<const std::string_view>;
 
+/// Each member repeats the names of the classes around it.
+constexpr size_t maxScopeDepth = 32;
+
 bool isNameWord(std::string_view word) { return isIdentifierChar(word[0]) && !isDigit(word[0]); }
 
 /// The index of the bracket that closes the one at `open`, else the size.
@@ -158,7 +161,7 @@ std::optional<std::vector<std::string_view>> scopeOpenedBy(Words head) {
   return names;
 }
 
-/// False where the brackets do not match.
+/// False where the brackets do not match, or nest too deeply.
 bool addDeclarations(Words words, std::vector<TextDeclaration> &declarations) {
   std::vector<std::vector<std::string_view>> scopes;
   OutParameters outs;
@@ -171,7 +174,7 @@ bool addDeclarations(Words words, std::vector<TextDeclaration> &declarations) {
       at = closerOf(words, at, ">");
     else if (word == "(" || (word == "{" && !scope))
       at = closerOf(words, at, word == "(" ? ")" : "}");
-    if (at == words.size() || (word == "}" && scopes.empty()))
+    if (at == words.size() || (word == "}" && scopes.empty()) || scopes.size() > maxScopeDepth)
       return false;
 
     if (isOneOf(word, {";", "{", "}"}) || at + 1 == words.size()) {
@@ -183,6 +186,7 @@ bool addDeclarations(Words words, std::vector<TextDeclaration> &declarations) {
       // In `A() : b{1}, c{2} {...}` each pair of braces ends a part.
       if (word == "{" && !scope && (head.empty() || head[0] == ",") && !declarations.empty())
         appendAll(declaration.names, declarations.back().names);
+      sortUnique(declaration.names);
       declarations.push_back(std::move(declaration));
       if (word == "}")
         scopes.pop_back();
@@ -199,13 +203,14 @@ size_t endOfDirective(std::string_view text, size_t at) {
 }
 
 /// Every arm of an `#if` is read, so the brackets that one leaves open or closes are undone before
-/// the next does the same.
-void undoBrackets(std::vector<std::string_view> &words, size_t armBegin) {
+/// the next does the same. Moves `armBegin` on to that one.
+void undoBrackets(std::vector<std::string_view> &words, size_t &armBegin) {
   for (auto [opener, closer] : {std::pair("(", ")"), std::pair("{", "}")}) {
     Words arm = Words(words).subspan(armBegin);
     ptrdiff_t surplus = std::ranges::count(arm, opener) - std::ranges::count(arm, closer);
     words.insert(words.end(), std::abs(surplus), surplus > 0 ? closer : opener);
   }
+  armBegin = words.size();
 }
 
 /// Names, numbers and single signs. With `macros`, directives are left out, and each `#define` goes
