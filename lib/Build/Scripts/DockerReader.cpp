@@ -63,19 +63,18 @@ Dialect dialectOfShell(const Instruction &shell) {
 }
 
 /// An image that is not known may have set a SHELL, which only the commands then show.
-Dialect dialectOfImage(const Text &image, const SourceFile &dockerfile) {
+Dialect dialectOfImage(const Text &image, bool hasPowerShellVariables) {
   if (mentionsAny(image.str(), {"servercore", "nanoserver"}))
     return Dialect::Cmd;
-  bool showsPowerShell =
-      contains(toLower(dockerfile.text()), "$env:") && !describeImage(image).isKnown;
+  bool showsPowerShell = hasPowerShellVariables && !describeImage(image).isKnown;
   return showsPowerShell ? Dialect::PowerShell : Dialect::Posix;
 }
 
 class DockerReader {
 public:
   DockerReader(const Invocation &invocation, const SourceFile &file, FileSystem &files)
-      : file_(file), starter_(invocation, files), shell_(starter_.shell()),
-        instructions_(parseDockerfile(file)),
+      : hasPowerShellVariables_(contains(toLower(file.text()), "$env:")),
+        starter_(invocation, files), shell_(starter_.shell()), instructions_(parseDockerfile(file)),
         context_(guessContext(file.path(), instructions_, files)) {
     starter_.onFileRead(file);
   }
@@ -174,7 +173,7 @@ private:
       stage.dialect = base->dialect;
       stage.isSteered |= base->isSteered;
     } else {
-      stage.dialect = dialectOfImage(words[0], file_);
+      stage.dialect = dialectOfImage(words[0], hasPowerShellVariables_);
       // A stage sees a global ARG only once it declares it again.
       for (auto &[name, variable] : shell_.state().variables)
         variable = {.isSet = false};
@@ -323,7 +322,7 @@ private:
              .advice = concat("add ARG ", list.name, " after FROM")});
   }
 
-  const SourceFile &file_;
+  bool hasPowerShellVariables_;
   Starter starter_;
   shell::Shell &shell_;
   std::vector<Instruction> instructions_;

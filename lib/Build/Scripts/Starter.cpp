@@ -159,7 +159,7 @@ void Starter::onUnknownCommand(const Call &call, shell::Shell &shell) {
       reading_.refusals.push_back(*refusal);
   } else if (rewritesArchs(call, shell)) {
     site_.edit = call.place;
-  } else if (isListed(call.program(), ". source")) {
+  } else if (isListed(call.program(), ". source") && call.arguments.size() > 1) {
     site_.understood &= contains(call.arguments[1].str(), "activate");
     hasMissedFile_ |= !path::isAbsolute(call.arguments[1].str());
   } else if (appliesPatch(call) || exportsAnything || call.arguments[0].size() == 1) {
