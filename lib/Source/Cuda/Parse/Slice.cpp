@@ -20,9 +20,12 @@ public:
     for (const Declaration *declaration : wanted_.members())
       if (reading_ == Reading::Everything || (!declaration->isStandIn && !isPattern(*declaration)))
         roots.push_back(declaration);
+    bool wantsTemplates = reading_ != Reading::Signatures &&
+                          llvm::any_of(wanted_.members(), [&](const Declaration *declaration) {
+                            return declaration->isTemplate || isPattern(*declaration);
+                          });
     for (const Declaration &declaration : all_)
-      if (!wanted_.empty() && reading_ != Reading::Signatures &&
-          isExplicitInstantiation(declaration))
+      if (wantsTemplates && isExplicitInstantiation(declaration))
         roots.push_back(&declaration);
     slice_.isEmpty_ = roots.empty();
     if (roots.empty())
