@@ -111,7 +111,7 @@ struct SourceFacts {
   std::map<Arch, DeviceFacts> device;
   std::vector<HostStep> hostSteps;
   std::vector<GuardFault> guardFaults;
-  /// The project's files that it includes.
+  /// Of the headers that were named for checking, those that it includes.
   std::set<std::string> headers;
 };
 
