@@ -4,10 +4,10 @@
 #include "Support/FileSystem.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
+#include "Support/Walk.h"
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -157,11 +157,6 @@ void commitAll(std::list<Draft> &drafts) {
 }
 
 } // namespace
-
-std::string realPath(const std::string &path) {
-  char resolved[PATH_MAX];
-  return realpath(path.c_str(), resolved) ? resolved : path;
-}
 
 bool hasHardLinks(const std::string &path) {
   struct stat status{};

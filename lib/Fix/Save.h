@@ -15,8 +15,6 @@ struct Rewrite {
   std::vector<std::string> otherNames;
 };
 
-/// `path` with every symlink followed, or as it is where it does not exist.
-std::string realPath(const std::string &path);
 bool hasHardLinks(const std::string &path);
 
 /// Replaces each file in one step, keeping its mode, owner and links. None is replaced until all

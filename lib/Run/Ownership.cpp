@@ -37,8 +37,8 @@ std::vector<std::string> Ownership::otherNamesOf(const std::string &file) {
   for (const std::string &root : roots_)
     for (const DiskFile &other : filesUnder(root, enter))
       if (other.identity == own->identity && mayEdit(other.path))
-        appendNew(names, fix::realPath(other.path));
-  std::erase(names, fix::realPath(file));
+        appendNew(names, realPath(other.path));
+  std::erase(names, realPath(file));
   return names;
 }
 
@@ -54,14 +54,14 @@ void Ownership::addRootsAround(const std::string &folder) {
 
 bool Ownership::isOwn(const std::string &file) {
   const Settings none;
-  std::string real = fix::realPath(file);
+  std::string real = realPath(file);
   auto excludes = [&](const Build &build) {
     return isExcluded(file, false, *build.settings) || isExcluded(real, false, *build.settings);
   };
   return std::ranges::none_of(project_.plan.builds, excludes) &&
          std::ranges::any_of(roots_, [&](const std::string &root) {
            return isOwnFile(file, root, none, files_) &&
-                  (real == file || isOwnFile(real, fix::realPath(root), none, files_));
+                  (real == file || isOwnFile(real, realPath(root), none, files_));
          });
 }
 

@@ -2,6 +2,9 @@
 
 #include "Support/Path.h"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
+
 #include <algorithm>
 #include <dirent.h>
 #include <memory>
@@ -36,6 +39,11 @@ std::vector<std::string> pathsIn(const std::string &folder) {
 std::optional<DiskFile> diskFile(const std::string &path) {
   struct stat status{};
   return lstat(path.c_str(), &status) == 0 ? describe(path, status) : std::nullopt;
+}
+
+std::string realPath(const std::string &path) {
+  llvm::SmallString<256> real;
+  return llvm::sys::fs::real_path(path, real) ? path : real.str().str();
 }
 
 std::vector<DiskFile> filesUnder(const std::string &folder,

@@ -27,6 +27,9 @@ struct DiskFile {
 /// Null where the path leads to no regular file.
 std::optional<DiskFile> diskFile(const std::string &path);
 
+/// With every symlink followed; the path itself where it leads nowhere.
+std::string realPath(const std::string &path);
+
 /// The regular files under `folder`, sorted. It enters the folders that `enter` accepts, and never
 /// through a symlink.
 std::vector<DiskFile> filesUnder(const std::string &folder,

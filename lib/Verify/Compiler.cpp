@@ -2,6 +2,7 @@
 
 #include "Support/Path.h"
 #include "Support/Strings.h"
+#include "Support/Walk.h"
 #include "Verify/Disk.h"
 
 #include <algorithm>

@@ -94,12 +94,6 @@ bool setModified(const std::string &path, int64_t time) {
   return utimensat(AT_FDCWD, path.c_str(), times.data(), 0) == 0;
 }
 
-std::string realPath(const std::string &path) {
-  std::error_code error;
-  const fs::path real = fs::canonical(path, error);
-  return error ? path : real.string();
-}
-
 std::string workingFolder() { return fs::current_path().string(); }
 
 } // namespace cuarch

@@ -34,8 +34,6 @@ void writeFile(const std::string &path, std::string_view bytes);
 std::optional<std::string> readFile(const std::string &path);
 /// In nanoseconds since 1970. False where the file is not the user's to change.
 bool setModified(const std::string &path, int64_t time);
-/// With every symlink followed; the path itself where it leads nowhere.
-std::string realPath(const std::string &path);
 std::string workingFolder();
 
 } // namespace cuarch

@@ -2,6 +2,7 @@
 
 #include "Arch/Loading.h"
 #include "Support/Path.h"
+#include "Support/Walk.h"
 #include "Verify/Disk.h"
 #include "Verify/Planning.h"
 

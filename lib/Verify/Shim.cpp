@@ -3,6 +3,7 @@
 #include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
+#include "Support/Walk.h"
 #include "Verify/Disk.h"
 #include "Verify/Rewriting.h"
 #include "Verify/Session.h"

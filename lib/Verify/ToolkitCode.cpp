@@ -1,6 +1,7 @@
 #include "Verify/ToolkitCode.h"
 
 #include "Support/Path.h"
+#include "Support/Walk.h"
 #include "Verify/Disk.h"
 #include "Verify/Tree.h"
 

@@ -1,12 +1,12 @@
 #include "Commands.h"
 #include "Console.h"
-#include "Fix/Save.h"
 #include "Lsp/ClangDatabase.h"
 #include "Project/SettingsResolver.h"
 #include "Run/Database.h"
 #include "Support/Error.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
+#include "Support/Walk.h"
 
 namespace cuarch::tool {
 namespace {
@@ -44,7 +44,7 @@ int runCompdb(const Options &options) {
   std::string output = path::resolve(request.directory, options.output);
   if (files.isDirectory(output))
     output = path::resolve(output, "compile_commands.json");
-  if (fix::realPath(output) == fix::realPath(database->path()))
+  if (realPath(output) == realPath(database->path()))
     throw Error("the translation would replace the build's own database; write it elsewhere",
                 {output});
   saveFile(output, translation);
