@@ -267,9 +267,9 @@ Command readDocker(const Call &call, Shell &shell) {
     else if (option == "build-arg" && command.invocation.environment.contains(key))
       command.invocation.defines[key] = command.invocation.environment[key];
     else if (option == "build-arg")
-      command.doubt = shell::graver(command.doubt, setting.doubt());
+      command.doubt = graver(command.doubt, setting.doubt());
   }
-  command.doubt = shell::graver(command.doubt, shell::doubtAmong(options.operands));
+  command.doubt = graver(command.doubt, shell::doubtAmong(options.operands));
   command.invocation.arguments = {options.has("target") ? *options.value("target") : Text()};
   command.invocation.environment.clear();
   command.invocation.environmentDoubt = nullptr;

@@ -32,7 +32,7 @@ double numberOf(const Value &value) {
 }
 
 Truth compare(const Value &left, std::string_view operation, const Value &right) {
-  if (DoubtRef doubt = shell::graver(left.text.doubt(), right.text.doubt()))
+  if (DoubtRef doubt = graver(left.text.doubt(), right.text.doubt()))
     return doubt;
   std::partial_ordering order = numberOf(left) <=> numberOf(right);
   if (left.kind == Kind::String && right.kind == Kind::String)
@@ -47,7 +47,7 @@ Truth search(std::string_view function, const Value &whole, const Value &part) {
       found = shell::either(found, compare(item, "==", part));
     return found;
   }
-  if (DoubtRef doubt = shell::graver(whole.text.doubt(), part.text.doubt()))
+  if (DoubtRef doubt = graver(whole.text.doubt(), part.text.doubt()))
     return doubt;
   std::string text = toLower(whole.text.str());
   std::string wanted = toLower(part.text.str());

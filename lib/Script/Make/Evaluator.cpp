@@ -231,7 +231,7 @@ void Evaluator::assign(const Assignment &assignment, VariableTable *table) {
 Variable Evaluator::mergeVariables(const Variable &one, const Variable &other,
                                    const DoubtRef &doubt) {
   Variable merged = one.origin >= other.origin ? one : other;
-  merged.maybeUndefined = shell::graver(one.maybeUndefined, other.maybeUndefined);
+  merged.maybeUndefined = graver(one.maybeUndefined, other.maybeUndefined);
   merged.isRecursive = one.isRecursive || other.isRecursive;
   if (!merged.isRecursive) {
     merged.value = shell::oneOf(one.value, other.value, doubt);
@@ -274,8 +274,8 @@ void Evaluator::Arms::begin(const DoubtRef &doubt) {
     outerDoubt_ = evaluator_->pathDoubt_;
     hadFailed_ = std::exchange(evaluator_->hasFailed_, false);
   }
-  doubt_ = shell::graver(doubt_, doubt);
-  evaluator_->pathDoubt_ = shell::graver(outerDoubt_, doubt_);
+  doubt_ = graver(doubt_, doubt);
+  evaluator_->pathDoubt_ = graver(outerDoubt_, doubt_);
   evaluator_->budget_.spend(evaluator_->globals_.size() / 4);
   before_ = evaluator_->globals_;
 }

@@ -92,7 +92,7 @@ Text findString(const Arguments &arguments) {
 
 Text substitute(const Arguments &arguments) {
   if (DoubtRef doubt = arguments[0].doubt())
-    return computedFrom(shell::graver(doubt, arguments[2].doubt()));
+    return computedFrom(graver(doubt, arguments[2].doubt()));
   return arguments[0].empty() ? arguments[2] + arguments[1]
                               : arguments[2].replaced(arguments[0].str(), arguments[1]);
 }

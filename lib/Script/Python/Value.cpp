@@ -165,10 +165,6 @@ Arguments Arguments::withoutFirst() const {
   return result;
 }
 
-DoubtRef graver(const DoubtRef &one, const DoubtRef &other) {
-  return !one || (other && other->kind > one->kind) ? other : one;
-}
-
 DoubtRef significant(const DoubtRef &doubt) {
   if (!doubt || doubt->kind != Doubt::Kind::Incidental)
     return doubt;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Support/Text.h"
+#include "Support/Doubts.h"
 
 #include <optional>
 
@@ -130,8 +130,6 @@ struct Arguments {
   Arguments withoutFirst() const;
 };
 
-/// The one that says more about what is built; either may be null.
-DoubtRef graver(const DoubtRef &one, const DoubtRef &other);
 /// The doubt, no longer dismissed as incidental.
 DoubtRef significant(const DoubtRef &doubt);
 

@@ -52,10 +52,6 @@ Truth areEqual(const Text &one, const Text &other) {
   return doubt;
 }
 
-DoubtRef graver(const DoubtRef &one, const DoubtRef &other) {
-  return !one || (other && other->kind > one->kind) ? other : one;
-}
-
 DoubtRef doubtAmong(const std::vector<Text> &texts) {
   DoubtRef doubt;
   for (const Text &text : texts)

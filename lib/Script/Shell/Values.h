@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Support/Text.h"
+#include "Support/Doubts.h"
 
 #include <optional>
 
@@ -24,8 +24,6 @@ Truth either(const Truth &one, const Truth &other);
 Truth isEmpty(const Text &text);
 Truth areEqual(const Text &one, const Text &other);
 
-/// The graver of two doubts, either of which may be null.
-DoubtRef graver(const DoubtRef &one, const DoubtRef &other);
 DoubtRef doubtAmong(const std::vector<Text> &texts);
 /// A hole for something computed from a value with this doubt, whose candidates no longer apply.
 Text computedFrom(const DoubtRef &doubt);
