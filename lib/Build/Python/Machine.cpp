@@ -70,6 +70,7 @@ CommandResult ScriptRun::runCommand(Interpreter &, const Command &command) {
   Invocation context = invocation_;
   context.directory = command.directory;
   context.environment = command.environment;
+  context.environmentDoubt = graver(context.environmentDoubt, dotenvDoubt_);
   CommandWatcher watcher(context, files_);
   shell::Budget budget;
   shell::Shell shell(watcher, budget, watcher.initialState());

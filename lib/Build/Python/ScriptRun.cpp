@@ -84,6 +84,7 @@ ScriptRun::ScriptRun(const Invocation &invocation, FileSystem &files, bool doubt
   defineSetuptools();
   defineTorch();
   defineDriver();
+  defineDotenv();
 }
 
 bool ScriptRun::isSetupScript() const { return !py_.options().skipFailingStatements; }

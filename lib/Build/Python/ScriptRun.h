@@ -73,6 +73,10 @@ private:
   void addCompilation(Target target);
   void doubtIfDecisive(Target &target, const DoubtRef &doubt);
 
+  // Dotenv.cpp
+  void defineDotenv();
+  Value loadDotenv(const Arguments &args);
+
   // Torch.cpp
   void defineTorch();
   void defineGpuQueries();
@@ -117,6 +121,8 @@ private:
   bool foundFileAbsent_ = false;
   bool leftListToTorch_ = false;
   Span firstListUser_;
+  /// Set once the script has loaded variables from a file that is not known.
+  DoubtRef dotenvDoubt_;
 
   std::map<std::string, VariableUse> variables_;
   /// The names in `variables_` that were read, in order.
