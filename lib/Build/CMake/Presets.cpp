@@ -21,6 +21,7 @@ struct Preset {
   Settings cache;
   Settings environment;
   Text toolset;
+  Text buildFolder;
 };
 
 class PresetFiles {
@@ -50,6 +51,11 @@ public:
     }
   }
 
+  void loadAll() {
+    load(source_ + "/CMakePresets.json");
+    load(source_ + "/CMakeUserPresets.json");
+  }
+
   const std::vector<Json> &presets() const { return presets_; }
 
   const Json *find(const std::string &name) const {
@@ -75,6 +81,11 @@ public:
         invocation.defines.emplace(name, expand(*value, preset, outer));
   }
 
+  Text buildFolderOf(const Preset &preset, const Variables &outer) const {
+    Text folder = expand(preset.buildFolder, preset, outer);
+    return folder.empty() || path::isAbsolute(folder.str()) ? folder : source_ + "/" + folder;
+  }
+
 private:
   static std::optional<Text> settingOf(const Json &json) {
     const Json &value = json.kind == Json::Kind::Object ? json["value"] : json;
@@ -96,6 +107,8 @@ private:
       preset.cache.emplace("CMAKE_TOOLCHAIN_FILE", settingOf(*toolchain));
     if (preset.toolset.empty())
       preset.toolset = settingOf(json["toolset"]).value_or(Text());
+    if (preset.buildFolder.empty())
+      preset.buildFolder = json["binaryDir"].text;
     const Json &parents = json["inherits"];
     for (const Json &name :
          parents.kind == Json::Kind::String ? std::span(&parents, 1) : std::span(parents.items))
@@ -184,18 +197,24 @@ void pinToolkit(const Preset &preset, Launch &launch) {
 Invocation withPreset(Invocation invocation, FileSystem &files, Reading &reading) {
   if (invocation.preset.empty())
     return invocation;
-  const std::string source = path::parent(invocation.path);
   // The presets' own launches are still to be read, so their files do not count as read.
   Reading scratch;
-  PresetFiles presets(source, files, scratch);
-  presets.load(source + "/CMakePresets.json");
-  presets.load(source + "/CMakeUserPresets.json");
+  PresetFiles presets(path::parent(invocation.path), files, scratch);
+  presets.loadAll();
   if (const Json *preset = presets.find(invocation.preset))
     presets.apply(presets.resolve(*preset), invocation);
   else
     reading.stop = Stop{invocation.place, concat("there is no preset named '",
                                                  Text(invocation.preset).display(), "'")};
   return invocation;
+}
+
+Text buildFolderOfPreset(const Invocation &invocation, FileSystem &files) {
+  Reading scratch;
+  PresetFiles presets(path::parent(invocation.path), files, scratch);
+  presets.loadAll();
+  const Json *preset = presets.find(invocation.preset);
+  return preset ? presets.buildFolderOf(presets.resolve(*preset), invocation.environment) : Text();
 }
 
 } // namespace cuarch::cmake

@@ -1,6 +1,8 @@
 #include "Build/Scripts/BuildCommands.h"
 
+#include "Build/CMake/Presets.h"
 #include "Build/NvccCommand.h"
+#include "Build/Scripts/CMakeCache.h"
 #include "Build/Scripts/Machine.h"
 #include "Script/Make/Make.h"
 #include "Script/Shell/Commands.h"
@@ -87,18 +89,28 @@ void readInitialCache(const Text &name, Shell &shell, BuildCommand &command) {
     std::vector<Text> words = splitCommandLine(setting);
     bool isLiteral =
         isPlain && words.size() > 2 && words[2].str() == "CACHE" && !contains(words[1].str(), "$");
-    if (!words.empty())
+    if (words.empty())
+      continue;
+    if (!isLiteral || words.back().str() == "FORCE" ||
+        !command.invocation.defines.contains(words[0].str()))
       command.invocation.defines[words[0].str()] = isLiteral ? words[1] : hole;
   }
 }
 
-Command readCMake(const Call &call, Shell &shell) {
+struct CMakeOptions {
   std::optional<Text> source;
+  std::optional<Text> build;
   std::optional<Text> toolchain;
-  std::vector<Text> caches;
-  Text build = ".";
+  std::vector<Text> scripts;
+  /// The patterns of `-U`.
+  std::vector<std::string> removed;
   std::string preset;
-  const std::vector<Text> &words = call.arguments;
+  bool isFresh = false;
+};
+
+/// Nothing for a command that configures nothing.
+std::optional<CMakeOptions> readCMakeOptions(const std::vector<Text> &words) {
+  CMakeOptions options;
   for (size_t i = 1; i < words.size(); ++i) {
     const std::string &word = words[i].str();
     auto value = [&](size_t length) {
@@ -106,38 +118,115 @@ Command readCMake(const Call &call, Shell &shell) {
              : i + 1 < words.size() ? words[++i]
                                     : Text();
     };
-    if (isListed(word, "--build --install -E -P --version --help --open --list-presets"))
+    if (isListed(word, "--build --install -E -P -N --version --help --open --list-presets"))
       return std::nullopt;
     if (word.starts_with("-S") || word.starts_with("-H"))
-      source = value(2);
+      options.source = value(2);
     else if (word.starts_with("-B"))
-      build = value(2);
+      options.build = value(2);
     else if (word.starts_with("--preset"))
-      preset = value(8).str();
+      options.preset = value(8).str();
     else if (word.starts_with("--toolchain"))
-      toolchain = value(11);
+      options.toolchain = value(11);
     else if (word.starts_with("-C"))
-      caches.push_back(value(2));
-    else if (isListed(word, "-D -U -G -A -T --install-prefix --log-level"))
+      options.scripts.push_back(value(2));
+    else if (word.starts_with("-U"))
+      options.removed.push_back(value(2).str());
+    else if (word == "--fresh")
+      options.isFresh = true;
+    else if (isListed(word, "-D -G -A -T --install-prefix --log-level"))
       ++i;
-    else if (!word.starts_with('-') && !source && (words[i].size() > 1 || word == "."))
-      source = words[i];
+    else if (!word.starts_with('-') && !options.source && (words[i].size() > 1 || word == "."))
+      options.source = words[i];
   }
-  bool isHere = !source && (!preset.empty() || build.str() != ".");
-  std::string file =
-      source || isHere ? findFile(shell, source.value_or(".") + "/CMakeLists.txt") : "";
-  BuildCommand command = start(BuildKind::CMake, file, call, shell);
-  for (const Text &cache : caches)
-    readInitialCache(cache, shell, command);
-  readCMakeDefines(words, command.invocation.defines);
-  if (toolchain)
-    command.invocation.defines["CMAKE_TOOLCHAIN_FILE"] = *toolchain;
+  return options;
+}
 
-  command.invocation.preset = preset;
-  command.buildFolder = shell.resolve(build).value_or("");
+/// The project's CMakeLists.txt, else empty. Settles the build folder, too.
+std::string findCMakeProject(CMakeOptions &options, Shell &shell) {
+  // A folder that is configured stands for its project.
+  if (options.source && !options.build)
+    if (std::string file = CMakeCache(*options.source, shell).project(); !file.empty()) {
+      options.build = options.source;
+      return file;
+    }
+  bool isHere = !options.preset.empty() || options.build.value_or(".").str() != ".";
+  std::string file = options.source || isHere
+                         ? findFile(shell, options.source.value_or(".") + "/CMakeLists.txt")
+                         : "";
+  if (options.build || options.preset.empty() || file.empty())
+    return file;
+  Text folder = cmake::buildFolderOfPreset(
+      {.path = file, .environment = shell.state().environment(), .preset = options.preset},
+      shell.host().files());
+  // In a container the project is elsewhere than on this disk.
+  if (std::string project = path::parent(file); path::isWithin(project, folder.str()))
+    folder = options.source.value_or(".") + "/" + path::relative(project, folder.str());
+  if (!folder.empty())
+    options.build = folder;
+  return file;
+}
+
+/// The invocation, with its preset's variables among its own.
+Invocation withOwnPreset(const Invocation &build, Shell &shell) {
+  Reading scratch;
+  return cmake::withPreset(build, shell.host().files(), scratch);
+}
+
+/// Starts the command from what earlier ones left in its folder, unless CMake would start afresh.
+void recallCache(const CMakeCache &cache, const CMakeOptions &options, const Variables &given,
+                 Shell &shell, BuildCommand &command) {
+  Invocation &build = command.invocation;
+  if (options.isFresh || build.path.empty() || cache.project() != build.path)
+    return;
+  Variables cached = cache.settings();
+  Variables renewed = withOwnPreset(build, shell).defines;
+  for (const auto &[name, value] : given)
+    renewed[name] = value;
+  // CMake deletes the cache when the compiler changes.
+  if (const char *name = "CMAKE_CUDA_COMPILER";
+      cached.contains(name) && renewed.contains(name) && cached[name].str() != renewed[name].str())
+    return;
+  auto isRemoved = [&](std::string_view name) {
+    return std::ranges::any_of(options.removed, [&](const std::string &pattern) {
+      return path::matchesWildcard(pattern, name);
+    });
+  };
+  std::erase_if(cached, [&](const auto &setting) {
+    return renewed.contains(setting.first) || isRemoved(setting.first);
+  });
+  build.defines = std::move(cached);
+  if (!isRemoved("CMAKE_CUDA_ARCHITECTURES"))
+    cache.restoreEnvironment(build);
+  command.doubt = cache.doubt();
+  command.reconfigures = true;
+}
+
+Command readCMake(const Call &call, Shell &shell) {
+  std::optional<CMakeOptions> options = readCMakeOptions(call.arguments);
+  if (!options)
+    return std::nullopt;
+  BuildCommand command = start(BuildKind::CMake, findCMakeProject(*options, shell), call, shell);
+  Invocation &build = command.invocation;
+  build.preset = options->preset;
+  Text folder = options->build.value_or(".");
+  command.buildFolder = shell.resolve(folder).value_or("");
+  Variables given;
+  readCMakeDefines(call.arguments, given);
+  if (options->toolchain)
+    given["CMAKE_TOOLCHAIN_FILE"] = *options->toolchain;
+
+  CMakeCache cache(folder, shell);
+  recallCache(cache, *options, given, shell, command);
+  for (const Text &script : options->scripts)
+    readInitialCache(script, shell, command);
+  for (const auto &[name, value] : given)
+    build.defines[name] = value;
   for (const Text &word : call.from(1).arguments)
     if (word.size() == 1 && !shell.withoutInputs(word).isKnown())
       readUnknownArgument(word.doubt(), command);
+  if (!build.path.empty())
+    cache.store(withOwnPreset(build, shell), command.doubt);
   return command;
 }
 
@@ -323,6 +412,7 @@ bool isCudaSetting(std::string_view name) {
 }
 
 Command readBuildCommand(const Call &call, Shell &shell) {
+  forgetDeletedCaches(call, shell);
   std::string_view program = call.program();
   if (isListed(program, "cmake cmake3"))
     return readCMake(call, shell);

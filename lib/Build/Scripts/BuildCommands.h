@@ -16,9 +16,12 @@ struct BuildCommand {
   std::string buildFolder;
   /// Set where an argument is not known, and could be any setting.
   DoubtRef doubt;
+  /// CMake has run in that folder before, and the invocation has what it cached.
+  bool reconfigures = false;
 };
 
 /// Reads a command of cmake, pip, uv, python, make or docker. Nothing for one that builds nothing.
+/// It keeps the shell's `CMakeCache`s up to date, so it is to be shown every command.
 std::optional<BuildCommand> readBuildCommand(const shell::Call &call, shell::Shell &shell);
 /// Adds the variables of each `-DNAME[:TYPE]=VALUE`.
 void readCMakeDefines(const std::vector<Text> &arguments, Variables &defines);

@@ -101,11 +101,21 @@ bool Starter::settleInputs(Invocation &build) {
 }
 
 void Starter::submit(Launch launch) {
+  unbuilt_.reset();
   if (launched_.insert(keyOf(launch, files().read(launch.invocation.path))).second)
     reading_.launches.push_back(std::move(launch));
 }
 
+void Starter::dropSuperseded(const BuildCommand &command) {
+  std::optional<Unbuilt> last = std::exchange(unbuilt_, std::nullopt);
+  if (last && command.reconfigures && last->folder == command.buildFolder && !shell_.pathDoubt()) {
+    launched_.erase(last->key);
+    reading_.launches.pop_back();
+  }
+}
+
 void Starter::launch(BuildCommand command) {
+  dropSuperseded(command);
   Invocation &build = command.invocation;
   for (Invocation &other : command.others)
     launch({std::move(other)});
@@ -130,8 +140,17 @@ void Starter::launch(BuildCommand command) {
   }
   bool takesImagesList = site_.hasOwnList && lists.empty() && build.kind != BuildKind::CMake &&
                          build.kind != BuildKind::Make;
-  if (!build.path.empty() && !takesImagesList)
-    launchFound(std::move(build), lists.empty() ? command.doubt : nullptr);
+  if (build.path.empty() || takesImagesList)
+    return;
+  // A list that nvcc refuses already fails while CMake configures.
+  bool mayBeSuperseded =
+      build.kind == BuildKind::CMake && lists.empty() && !command.buildFolder.empty();
+  size_t before = reading_.launches.size();
+  launchFound(std::move(build), lists.empty() ? command.doubt : nullptr);
+  if (mayBeSuperseded && reading_.launches.size() > before) {
+    const Launch &last = reading_.launches.back();
+    unbuilt_ = {command.buildFolder, keyOf(last, files().read(last.invocation.path))};
+  }
 }
 
 void Starter::launchFound(Invocation build, const DoubtRef &doubt) {
@@ -149,7 +168,7 @@ void Starter::launchFound(Invocation build, const DoubtRef &doubt) {
     obstacle = {launch.invocation.place.place(), "an argument is not known: " + doubt->reason};
   if (!obstacle)
     submit(std::move(launch));
-  else if (isEvident && !shell_.stemsFromInput(doubt) &&
+  else if ((isEvident || (pin && pin->isReplacement)) && !shell_.stemsFromInput(doubt) &&
            !(pin && shell_.stemsFromInput(pin->doubt)))
     appendNew(reading_.unresolved, *obstacle);
 }

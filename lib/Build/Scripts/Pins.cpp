@@ -3,6 +3,7 @@
 #include "Build/Scripts/BuildCommands.h"
 #include "Build/Scripts/Machine.h"
 #include "Build/Scripts/Probe.h"
+#include "Script/Shell/Commands.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 
@@ -12,6 +13,11 @@ namespace {
 using shell::isListed;
 
 constexpr std::string_view versionVariables = "CUDA_VERSION CUDA_VER CU_VERSION DESIRED_CUDA";
+constexpr std::string_view condaPrograms = "conda mamba micromamba";
+constexpr std::string_view systemInstallers = "apt apt-get dnf yum microdnf zypper";
+/// The packages that bring nvcc.
+constexpr std::string_view compilerPackages =
+    "cuda-toolkit cuda-nvcc cuda-compiler cuda-minimal-build cudatoolkit-dev cuda";
 constexpr std::string_view pathVariables =
     "CMAKE_CUDA_COMPILER CUDACXX NVCC CUDAToolkit_ROOT CUDA_TOOLKIT_ROOT_DIR CUDA_HOME CUDA_PATH "
     "CUDA_ROOT CUDAPATH";
@@ -29,8 +35,7 @@ Version newestOf(unsigned major) {
 std::optional<Pin> pinOfPackage(const Text &package) {
   std::string_view name = package.str();
   name.remove_prefix(contains(name, "::") ? name.find("::") + 2 : 0);
-  for (std::string_view base : {"cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cuda-minimal-build",
-                                "cudatoolkit-dev", "cuda-version", "cuda"}) {
+  for (const std::string &base : splitWords(concat(compilerPackages, " cuda-version"))) {
     if (!name.starts_with(base) || name.size() == base.size())
       continue;
     size_t separator = package.size() - name.size() + base.size();
@@ -39,6 +44,21 @@ std::optional<Pin> pinOfPackage(const Text &package) {
       return pin;
   }
   return std::nullopt;
+}
+
+/// Whether it is such a package, with any channel, platform or bound: nvidia::cuda-nvcc>=12.
+bool bringsCompiler(const Text &package) {
+  std::string_view name = package.str();
+  name.remove_prefix(contains(name, "::") ? name.find("::") + 2 : 0);
+  return isListed(name.substr(0, name.find_first_of("=<>~!_[ ")), compilerPackages);
+}
+
+/// The packages in an environment.yml, or in a file with one on each line.
+std::vector<Text> packagesIn(const Text &file) {
+  std::vector<Text> packages;
+  for (const Text &line : shell::linesOf(file))
+    packages.push_back(line.substr(0, line.str().find('#')).trimmed(" \t\r-\"'"));
+  return packages;
 }
 
 } // namespace
@@ -89,8 +109,8 @@ std::optional<Pin> pinInName(const Text &name) {
 std::optional<Pin> pinOfInstaller(const shell::Call &call) {
   std::vector<std::string> words = shell::stringsOf(call.arguments);
   bool installs =
-      isListed(call.program(),
-               "apt apt-get dnf yum microdnf zypper conda mamba micromamba module ml choco") &&
+      (isListed(call.program(), systemInstallers) || isListed(call.program(), condaPrograms) ||
+       isListed(call.program(), "module ml choco")) &&
       !holds(words, "remove") && !holds(words, "purge") && !holds(words, "unload");
   // As in `ln -s /usr/local/cuda-12.4 /usr/local/cuda`.
   bool selects = (call.program() == "ln" && words.back() == modelledCudaHome) ||
@@ -110,11 +130,44 @@ std::optional<Pin> pinOfInstaller(const shell::Call &call) {
                             pin->version > newest->version)))
       newest = pin;
   }
+  if (newest)
+    newest->isFromConda = isListed(call.program(), condaPrograms);
   return newest;
 }
 
+std::optional<Pin> pinOfReplacement(const shell::Call &call, const Pin &present,
+                                    shell::Shell &shell) {
+  bool isConda = isListed(call.program(), condaPrograms);
+  if (!isConda && !isListed(call.program(), systemInstallers))
+    return std::nullopt;
+  shell::Options options(call, isConda ? "n p c f name prefix channel file" : "");
+  std::vector<std::string> words = shell::stringsOf(options.operands);
+  bool isKept = isConda && present.isFromConda && !holds(words, "create");
+  if (isKept || std::ranges::none_of(words, [](const std::string &word) {
+        return isListed(word, "install create update upgrade");
+      }))
+    return std::nullopt;
+  std::vector<Text> packages = options.operands;
+  if (const Text *file = isConda ? options.value("f file") : nullptr)
+    appendAll(packages, packagesIn(shell.readFile(*file).value_or("")));
+  auto package = std::ranges::find_if(packages, bringsCompiler);
+  bool isSame = std::ranges::any_of(packages, [&](const Text &each) {
+    std::optional<Pin> pin = pinOfPackage(each);
+    return pin && pin->version == present.version;
+  });
+  if (package == packages.end() || isSame)
+    return std::nullopt;
+  Span place = package->origin() ? shell::spanOf(*package) : call.place;
+  return Pin{.place = place,
+             .doubt = std::make_shared<Doubt>(
+                 Doubt{.place = place,
+                       .reason = concat(call.program(), " installs ", package->display(),
+                                        " beside an earlier toolkit")}),
+             .isReplacement = true};
+}
+
 std::optional<Pin> pinOfRuntime(const shell::Call &call) {
-  bool isConda = isListed(call.program(), "conda mamba micromamba");
+  bool isConda = isListed(call.program(), condaPrograms);
   for (const Text &word : isConda ? call.arguments : pipArguments(call)) {
     std::optional<Pin> pin;
     if (word.str().starts_with("cudatoolkit=") || word.str().starts_with("pytorch-cuda="))

@@ -14,6 +14,10 @@ struct Pin {
   DoubtRef doubt;
   /// False for a runtime, which tells the version and cannot compile.
   bool hasCompiler = true;
+  /// conda holds its later installs to a version that it was once asked for.
+  bool isFromConda = false;
+  /// It hides a toolkit that builds would have been judged under, so each of them is unresolved.
+  bool isReplacement = false;
 };
 
 /// A version at the start of the text, as "12.4.1", "12-4", "124" or "12".
@@ -22,6 +26,10 @@ std::optional<Pin> pinOfVersion(const Text &text);
 std::optional<Pin> pinInName(const Text &name);
 /// The toolkit that a command installs or loads.
 std::optional<Pin> pinOfInstaller(const shell::Call &call);
+/// A toolkit of unknown version, where the command installs one that may take the place of
+/// `present`.
+std::optional<Pin> pinOfReplacement(const shell::Call &call, const Pin &present,
+                                    shell::Shell &shell);
 /// The version that a package which the command installs was built for, as torch from cu118.
 std::optional<Pin> pinOfRuntime(const shell::Call &call);
 /// The toolkit that CUDA_HOME, PATH or their kin select.

@@ -38,7 +38,7 @@ void Starter::pin(Pin pin) {
   // Of two that are installed under conditions that cannot be decided, either may be the one.
   if (shell_.pathDoubt() && site_.pin && site_.pin->hasCompiler &&
       site_.pin->version != pin.version)
-    pin = {.place = pin.place, .doubt = shell_.pathDoubt()};
+    pin = {.place = pin.place, .doubt = shell_.pathDoubt(), .isReplacement = pin.isReplacement};
   site_.pin = std::move(pin);
 }
 
@@ -125,6 +125,9 @@ std::optional<shell::Status> Starter::run(const Call &call, shell::Shell &shell)
     return shell.call(*inner, false);
   if (std::optional<Pin> installed = pinOfInstaller(call))
     pin(std::move(*installed));
+  else if (std::optional<Pin> other =
+               site_.pin ? pinOfReplacement(call, *site_.pin, shell) : std::nullopt)
+    pin(std::move(*other));
   if (std::optional<Pin> hint = pinOfRuntime(call))
     site_.hint = hint;
   // Any package may be compiled with the list.
@@ -151,6 +154,7 @@ void Starter::onFileRead(const SourceFile &file) {
 }
 
 void Starter::onUnknownCommand(const Call &call, shell::Shell &shell) {
+  unbuilt_.reset();
   bool exportsAnything =
       call.program() == "export" && !shell.withoutInputs(call.arguments.back()).isKnown();
   if (std::optional<Refusal> refusal = findSplitList(call)) {

@@ -89,6 +89,8 @@ private:
   std::optional<Unresolved> complete(Launch &launch, const std::optional<Pin> &pin);
   /// `doubt` is that of an argument that could hold the list.
   void launchFound(Invocation build, const DoubtRef &doubt);
+  /// Withdraws the last launch, if this command configures its folder again before any build.
+  void dropSuperseded(const BuildCommand &command);
   void launchImage(Invocation build, bool knowsArguments);
   void notePlainImageBuilds();
   void launchNvcc(const shell::Call &call);
@@ -108,6 +110,12 @@ private:
   /// The identities of the lists that some build got, the project's or not.
   std::set<std::string> listsUsed_;
   std::vector<std::pair<std::string, Text>> inputsToTry_;
+  /// The last launch, while it is a run of CMake with no list that nothing can have built yet.
+  struct Unbuilt {
+    std::string folder;
+    std::string key;
+  };
+  std::optional<Unbuilt> unbuilt_;
   bool isAboutCuda_ = false;
   bool hasMissedFile_ = false;
   bool hasFoundBuild_ = false;
