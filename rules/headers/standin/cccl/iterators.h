@@ -27,15 +27,28 @@ template <class _Fn, class... _As> void reach(_Fn &__fn, _As &&...__arguments) {
     __fn(__arguments...);
 }
 
-// A library's kernel, which gives each functor among its arguments one item or two.
-template <class _Fn, class _Item> __device__ void __apply(_Fn &__fn, _Item &&__item) {
+// Whether an argument leaves no doubt that a functor of two gets the first range's items.
+template <class _Item, class _Arg, class = void>
+constexpr bool __keeps_type = __is_same(_Arg, _Item) || __is_integral(_Arg) ||
+                              std::is_invocable_v<_Arg &, _Item &, _Item &>;
+template <class _Item, class _It>
+constexpr bool __keeps_type<_Item, _It, std::void_t<Value<_It>>> =
+    __is_same(Value<_It>, _Item) || __is_same(_It, cudaStream_t);
+template <class _Fn, class = void> constexpr bool __is_generic = true;
+template <class _Fn>
+constexpr bool __is_generic<_Fn, std::void_t<decltype(&_Fn::operator())>> = false;
+
+// A library's kernel, which gives each functor among its arguments one item or two. A generic one
+// could hold other code for the type that it really gets.
+template <bool __is_sure, class _Fn, class _Item> __device__ void __apply(_Fn &__fn, _Item &&__item) {
   if constexpr (std::is_invocable_v<_Fn &, _Item &>)
     __fn(__item);
-  else
+  else if constexpr (__is_sure || !__is_generic<_Fn>)
     __cuarch::reach(__fn, __item, __item);
 }
 template <class _It, class... _As> __global__ void __algorithm(_It __first, _As... __arguments) {
-  (__cuarch::__apply(__arguments, *__first), ...);
+  constexpr bool __is_sure = (__keeps_type<Value<_It>, _As> && ...);
+  (__cuarch::__apply<__is_sure>(__arguments, *__first), ...);
 }
 
 } // namespace __cuarch
