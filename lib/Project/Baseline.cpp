@@ -1,6 +1,7 @@
 #include "Project/Baseline.h"
 
 #include "Model/Fingerprint.h"
+#include "Project/Discovery.h"
 #include "Support/Collections.h"
 #include "Support/Error.h"
 #include "Support/JsonFile.h"
@@ -44,6 +45,15 @@ bool covers(const Fingerprint &held, const Fingerprint &found) {
                              [&](const std::string &arch) { return holds(heldArchs, arch); });
 }
 
+/// A size that the build defines is reported there. Older baselines hold it where it is used.
+std::optional<Finding> placedAtUse(const Finding &finding) {
+  bool isOfSize = finding.rule == Rule::UnalignedDim || finding.rule == Rule::UnsupportedDim;
+  if (!isOfSize || isCheckedSource(finding.place.path) || finding.related.empty())
+    return std::nullopt;
+  return Finding{
+      .rule = finding.rule, .place = finding.related.front().place, .archs = finding.archs};
+}
+
 std::string jsonQuoted(const std::string &text) {
   return llvm::formatv("{0}", llvm::json::Value(text));
 }
@@ -70,7 +80,7 @@ size_t subtractBaseline(std::vector<Finding> &findings, const SourceFile &baseli
   std::multimap<std::tuple<std::string, std::string, std::string>, Fingerprint> held;
   for (const Fingerprint &print : readBaseline(baseline))
     held.insert({{print.rule, print.path, print.code}, print});
-  return std::erase_if(findings, [&](const Finding &finding) {
+  auto takeEntryFor = [&](const Finding &finding) {
     Fingerprint print = fingerprintOf(finding, path::parent(baseline.path()), files);
     auto [begin, end] = held.equal_range({print.rule, print.path, print.code});
     auto match = std::find_if(begin, end, [&](const auto &entry) { return entry.second == print; });
@@ -81,6 +91,12 @@ size_t subtractBaseline(std::vector<Finding> &findings, const SourceFile &baseli
       return false;
     held.erase(match);
     return true;
+  };
+  return std::erase_if(findings, [&](const Finding &finding) {
+    if (takeEntryFor(finding))
+      return true;
+    std::optional<Finding> atUse = placedAtUse(finding);
+    return atUse && takeEntryFor(*atUse);
   });
 }
 
