@@ -57,6 +57,20 @@ SpellingSet namesOffered(const std::vector<TextDeclaration> &declarations) {
   return offered;
 }
 
+/// Whether a macro among `names` stands where a function's name would, which the text then does not
+/// show.
+bool declaresThroughMacro(const std::vector<TextDeclaration> &declarations,
+                          const SpellingSet &names) {
+  SpellingSet macros;
+  for (const TextDeclaration &declaration : declarations)
+    if (declaration.isBlockMacro && names.contains(declaration.names.front()))
+      macros.insert(declaration.names.front());
+  return std::ranges::any_of(declarations, [&](const TextDeclaration &declaration) {
+    return !declaration.isBlockMacro &&
+           std::ranges::any_of(declaration.names, [&](auto name) { return macros.contains(name); });
+  });
+}
+
 } // namespace
 
 bool mayFeedCalls(const std::vector<std::string_view> &own,
@@ -65,6 +79,8 @@ bool mayFeedCalls(const std::vector<std::string_view> &own,
   std::vector<TextDeclaration> theirs = outlineAll(others);
   SpellingSet leading = spread({calls.begin(), calls.end()}, theirs, &TextDeclaration::mentions,
                                &TextDeclaration::names);
+  if (declaresThroughMacro(theirs, leading))
+    return true;
   for (const TextDeclaration &declaration : ours)
     for (std::string_view name : declaration.mentions)
       if (leading.contains(name))

@@ -258,7 +258,8 @@ std::vector<TextDeclaration> declarationsIn(std::string_view text) {
     declarations.front().hasValue = true;
   }
   for (const std::vector<std::string_view> &macro : macros)
-    declarations.push_back({{macro.front()}, mentioning(macro).mentions, true});
+    declarations.push_back(
+        {{macro.front()}, mentioning(macro).mentions, true, {}, holds(macro, "{")});
   return declarations;
 }
 

@@ -14,6 +14,8 @@ struct TextDeclaration {
   bool hasValue = false;
   /// What its host code assigns to, other than its own variables.
   std::vector<std::string_view> writes;
+  /// It is a macro that holds a block, and so may define a function.
+  bool isBlockMacro = false;
 };
 
 /// Errs towards more names. The views are into `text`.
