@@ -93,10 +93,25 @@ void Directives::Ifndef(SourceLocation keyword, const Token &, const MacroDefini
 
 void Directives::Elif(SourceLocation keyword, SourceRange, ConditionValueKind value,
                       SourceLocation) {
-  if (Branch *previous = close(keyword))
-    open(keyword,
-         value == CVK_NotEvaluated ? std::nullopt : std::optional(Condition::Form::Expression),
-         value == CVK_True, previous);
+  openNext(keyword,
+           value == CVK_NotEvaluated ? std::nullopt : std::optional(Condition::Form::Expression),
+           value == CVK_True);
+}
+
+void Directives::Elifdef(SourceLocation keyword, const Token &, const MacroDefinition &macro) {
+  openNext(keyword, Condition::Form::Defined, static_cast<bool>(macro));
+}
+
+void Directives::Elifndef(SourceLocation keyword, const Token &, const MacroDefinition &macro) {
+  openNext(keyword, Condition::Form::NotDefined, !macro);
+}
+
+void Directives::Elifdef(SourceLocation keyword, SourceRange, SourceLocation) {
+  openNext(keyword, std::nullopt, false);
+}
+
+void Directives::Elifndef(SourceLocation keyword, SourceRange, SourceLocation) {
+  openNext(keyword, std::nullopt, false);
 }
 
 void Directives::Else(SourceLocation keyword, SourceLocation) {
@@ -125,6 +140,11 @@ void Directives::open(SourceLocation keyword, std::optional<Condition::Form> for
     previous->next = &branch;
   classify(branch);
   open_.push_back(&branch);
+}
+
+void Directives::openNext(SourceLocation keyword, std::optional<Condition::Form> form, bool taken) {
+  if (Branch *previous = close(keyword))
+    open(keyword, form, taken, previous);
 }
 
 void Directives::classify(Branch &branch) const {

@@ -106,12 +106,20 @@ public:
               const clang::MacroDefinition &macro) override;
   void Elif(clang::SourceLocation keyword, clang::SourceRange, ConditionValueKind value,
             clang::SourceLocation) override;
+  void Elifdef(clang::SourceLocation keyword, const clang::Token &,
+               const clang::MacroDefinition &macro) override;
+  void Elifndef(clang::SourceLocation keyword, const clang::Token &,
+                const clang::MacroDefinition &macro) override;
+  void Elifdef(clang::SourceLocation keyword, clang::SourceRange, clang::SourceLocation) override;
+  void Elifndef(clang::SourceLocation keyword, clang::SourceRange, clang::SourceLocation) override;
   void Else(clang::SourceLocation keyword, clang::SourceLocation) override;
   void Endif(clang::SourceLocation keyword, clang::SourceLocation) override;
 
 private:
   void open(clang::SourceLocation keyword, std::optional<Condition::Form> form, bool taken,
             Branch *previous = nullptr);
+  /// With no form, the condition was not evaluated.
+  void openNext(clang::SourceLocation keyword, std::optional<Condition::Form> form, bool taken);
   Branch *close(clang::SourceLocation keyword);
   void classify(Branch &branch) const;
   bool couldBeDefinedElsewhere(const Condition::Mention &mention) const;

@@ -79,6 +79,12 @@ std::string doubtsOf(const Scan &scan, const Slice &slice) {
   return names;
 }
 
+void addPlace(SourceLocation location, const SourceManager &sources, std::string &text) {
+  auto [file, offset] = sources.getDecomposedExpansionLoc(location);
+  if (OptionalFileEntryRef entry = sources.getFileEntryRefForID(file))
+    text += concat(entry->getName(), offset);
+}
+
 } // namespace
 
 uint64_t fingerprintOf(const Scan &scan, const Slice &slice,
@@ -93,6 +99,8 @@ uint64_t fingerprintOf(const Scan &scan, const Slice &slice,
       continue;
     for (const DeclarationSet *set : sets)
       text += set->contains(declaration) ? '+' : '-';
+    if (!declaration.isStandIn && !declaration.isMember)
+      addPlace(tokens[declaration.begin].getLocation(), scan.source().sources(), text);
     size_t end = slice.containsBody(declaration) ? declaration.end : declaration.body;
     for (size_t at = declaration.begin; at < end; ++at) {
       const Token &token = tokens[at];
@@ -103,8 +111,12 @@ uint64_t fingerprintOf(const Scan &scan, const Slice &slice,
         text.append(token.getLiteralData(), token.getLength());
     }
   }
-  for (const Complaint &complaint : scan.source().complaints())
+  for (const Complaint &complaint : scan.source().complaints()) {
     text += complaint.message;
+    addPlace(complaint.location, scan.source().sources(), text);
+    for (const Branch *branch = complaint.branch; branch; branch = branch->parent)
+      text += branch->doubt ? '?' : '.';
+  }
   for (const MissingHeader &header : scan.source().directives().missingHeaders())
     text += header.name;
   return llvm::xxh3_64bits(text);

@@ -4,8 +4,9 @@
 
 namespace cuarch::cuda {
 
-/// Equal for passes whose slices have the same tokens and the same members in each of `sets`,
-/// whose options compile them alike, and whose preprocessors had the same doubts and complaints.
+/// Equal for passes whose slices have the same tokens, in the same places, and the same members in
+/// each of `sets`, whose options compile them alike, and whose preprocessors had the same doubts
+/// and complaints.
 uint64_t fingerprintOf(const Scan &scan, const Slice &slice,
                        llvm::ArrayRef<const DeclarationSet *> sets);
 
