@@ -112,8 +112,8 @@ private:
     std::vector<DeviceTarget> targets;
     for (const Pass *pass : passes)
       targets.push_back({&pass->compilation.toolkit, *pass->arch});
-    const DeviceReading &reading =
-        readings_.emplace_back(readDevicePass(scan, targets, judge_, launches_, known_));
+    const DeviceReading &reading = readings_.emplace_back(
+        readDevicePass(scan, targets, passes.front()->isProbe, judge_, launches_, known_));
 
     std::vector<SkippedPath> skipped;
     if (job_.wantsSkippedPaths && !passes.front()->isProbe)
@@ -132,10 +132,33 @@ private:
   /// Only between readings with the same options is a difference the architecture's doing.
   Readings &peersOf(const Compilation &compilation) { return peers_[compilation.options]; }
 
+  Pass *addProbe(size_t compilation, Arch arch) {
+    Pass &pass = passes_.add(compilation, arch);
+    pass.isProbe = true;
+    return &pass;
+  }
+
+  /// A pass that spared a kernel which is idle in a peer is the likeliest to show it at work.
+  std::vector<Pass *> repeatSparingPasses(const Compilation &compilation) {
+    std::set<Place> idle;
+    for (const DeviceReading *peer : peersOf(compilation))
+      for (const KernelFacts &kernel : peer->kernels)
+        if (kernel.work != KernelFacts::Work::Some)
+          idle.insert(kernel.place);
+    std::vector<Pass *> repeats;
+    for (auto [index, other] : llvm::enumerate(job_.compilations))
+      for (const auto &[arch, reading] : progress_[index].readings)
+        if (other.options == compilation.options &&
+            llvm::any_of(reading->sparedPlaces, [&](auto &place) { return idle.contains(place); }))
+          repeats.push_back(addProbe(index, arch));
+    return repeats;
+  }
+
   /// An empty kernel or a failed assertion is the architecture's fault only if another differs.
   void probe() {
     struct Question {
       Readings wanted;
+      std::vector<Pass *> repeats;
       std::vector<Pass *> probes;
     };
     auto isOpen = [](const Readings &wanted, const Readings &peers) {
@@ -149,11 +172,15 @@ private:
       if (compilation.wanted.empty() || questions.contains(compilation.options) ||
           !isOpen(peers, peers))
         continue;
-      Question &question = questions[compilation.options] = {peers, {}};
+      Question &question = questions[compilation.options] = {peers};
+      question.repeats = repeatSparingPasses(compilation);
       for (Arch arch : probeOrder(compilation))
-        question.probes.emplace_back(&passes_.add(index, arch))->isProbe = true;
+        question.probes.push_back(addProbe(index, arch));
     }
     for (const auto &[options, question] : questions) {
+      for (Pass *pass : question.repeats)
+        if (!pass->isDone && isOpen(question.wanted, peers_[options]))
+          runPass(*pass);
       size_t most = known_.size() + (tokens_ > maxTokensForProbes ? 1 : maxProbes);
       for (Pass *pass : question.probes)
         if (!pass->isDone && known_.size() < most && isOpen(question.wanted, peers_[options]))

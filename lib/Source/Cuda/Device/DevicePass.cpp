@@ -6,6 +6,7 @@
 #include "Source/Cuda/Device/Redefinitions.h"
 #include "Source/Cuda/Device/Resources.h"
 #include "Source/Cuda/Device/UseFinder.h"
+#include "Source/Cuda/Device/Withholding.h"
 #include "Source/Cuda/Host/Launches.h"
 #include "Source/Cuda/Parse/Fingerprint.h"
 #include "Support/Collections.h"
@@ -49,16 +50,18 @@ NameSet namesInDeviceTables(const Outline &outline) {
 class DevicePass {
 public:
   DevicePass(Scan &scan, const Suspects &suspects, const Survey::Test &isSuspect,
-             Launches &launches)
+             Launches &launches, bool isProbe)
       : scan_(scan), suspects_(suspects), launches_(launches), survey_(scan, isSuspect),
         failing_(scan.outline()), sharing_(scan.graph().usersOf(suspects.sharedMemory)),
         varying_(scan.graph().usersOf(scan.markedByArch())),
-        idle_(findPossiblyIdleKernels(scan, varying_)),
+        idle_(findPossiblyIdleKernels(scan, varying_)), spared_(scan.outline()),
         inDeviceTables_(namesInDeviceTables(scan.outline())) {
     failing_.addAll(suspects.features);
     if (readsEverything() || isSmall(scan.outline())) {
       failing_.addAll(scan.select([](const Declaration &) { return true; }));
       idle_ = varying_;
+    } else if (!isProbe && !idle_.empty()) {
+      spareKernelsWithFallbacks();
     }
     // The front end refuses a template only where it is used, and anything else as it stands.
     for (const Declaration *suspect : suspects.frontEnd.members())
@@ -91,7 +94,9 @@ public:
     DeviceReading reading = entry->second;
     readArchBranches(scan_, reading);
     for (const Declaration *kernel : scan_.kernels().members())
-      if (varying_.contains(*kernel) && !idle_.contains(*kernel))
+      if (spared_.contains(*kernel))
+        reading.sparedPlaces.insert(placeOf(*kernel));
+      else if (varying_.contains(*kernel) && !idle_.contains(*kernel))
         reading.workingPlaces.insert(placeOf(*kernel));
     return reading;
   }
@@ -100,6 +105,13 @@ private:
   static bool readsEverything() {
     const char *trace = std::getenv("CUARCH_TRACE");
     return trace && StringRef(trace) == "all";
+  }
+
+  void spareKernelsWithFallbacks() {
+    DeclarationSet withholding = findWithholding(scan_);
+    for (const Declaration *kernel :
+         std::exchange(idle_, DeclarationSet(scan_.outline())).members())
+      (withholding.contains(*kernel) ? idle_ : spared_).add(kernel);
   }
 
   void traceReasons(const DeclarationSet &kernels) const {
@@ -258,17 +270,18 @@ private:
   DeclarationSet varying_;
   /// The kernels that may be left without work.
   DeclarationSet idle_;
+  DeclarationSet spared_;
   NameSet inDeviceTables_;
   DeviceReading reading_;
 };
 
 } // namespace
 
-DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets,
+DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets, bool isProbe,
                              FeatureJudge &judge, Launches &launches, KnownReadings &known) {
   Suspects suspects = findSuspects(scan, targets, judge);
   auto isSuspect = [&](const Feature &feature) { return judge.isSuspect(feature, targets); };
-  return DevicePass(scan, suspects, isSuspect, launches).read(known);
+  return DevicePass(scan, suspects, isSuspect, launches, isProbe).read(known);
 }
 
 } // namespace cuarch::cuda

@@ -37,6 +37,8 @@ struct DeviceReading {
   /// The kernels that were found to do work, by identity, or by place where the tokens show it.
   std::set<std::string> working;
   std::set<Place> workingPlaces;
+  /// Those that no test takes work from here. Whether they have any was not looked into.
+  std::set<Place> sparedPlaces;
   /// The names that are declared under a test of the architecture.
   std::set<std::string> guardedNames;
 };
@@ -45,8 +47,8 @@ struct DeviceReading {
 /// parsed once.
 using KnownReadings = std::map<std::pair<uint64_t, std::set<std::string>>, DeviceReading>;
 
-/// `launches` tells which kernels are worth asking whether they do any work.
-DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets,
+/// `launches` tells which kernels are worth asking whether they do any work. A probe spares none.
+DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets, bool isProbe,
                              FeatureJudge &judge, Launches &launches, KnownReadings &known);
 
 } // namespace cuarch::cuda

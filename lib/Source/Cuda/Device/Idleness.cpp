@@ -1,7 +1,6 @@
 #include "Source/Cuda/Device/Idleness.h"
 
 #include "Source/Cuda/Device/Interpreter.h"
-#include "Source/Cuda/Device/Withholding.h"
 
 namespace cuarch::cuda {
 
@@ -39,11 +38,6 @@ bool isStoreAt(const Outline &outline, size_t name) {
          tokens[at].isOneOf(tok::equal, tok::plusequal, tok::minusequal, tok::starequal);
 }
 
-/// Which arm is taken may differ between the instantiations of a template.
-bool isIfConstexprAt(const Outline &outline, size_t at) {
-  return outline.tokens()[at].is(tok::kw_if) && outline.tokens()[at + 1].is(tok::kw_constexpr);
-}
-
 /// Whether it writes through a parameter before anything that varies could steer it away.
 bool evidentlyWorks(const Outline &outline, const Declaration &kernel,
                     const DeclarationSet &varying) {
@@ -54,7 +48,8 @@ bool evidentlyWorks(const Outline &outline, const Declaration &kernel,
   size_t steersUntil = 0;
   for (size_t at = kernel.body + 1; at + 1 < kernel.end; ++at) {
     const Token &token = tokens[at];
-    if (isIfConstexprAt(outline, at))
+    // Which arm is taken may differ between the instantiations of a template.
+    if (token.is(tok::kw_if) && tokens[at + 1].is(tok::kw_constexpr))
       return false;
     if (token.isOneOf(tok::kw_if, tok::kw_switch, tok::kw_while, tok::kw_for) &&
         tokens[at + 1].is(tok::l_paren))
@@ -80,18 +75,9 @@ DeclarationSet findPossiblyIdleKernels(Scan &scan, const DeclarationSet &varying
     return idle;
   DeclarationSet exposed = findTrapping(scan);
   exposed.addAll(scan.markedByArch());
-  DeclarationSet withholding = findWithholding(scan);
-  const Outline &outline = scan.outline();
-  auto mayBeIdle = [&](const Declaration &kernel) {
-    if (withholding.contains(kernel))
-      return exposed.contains(kernel) || !evidentlyWorks(outline, kernel, withholding);
-    // That it works here is evidence against other passes, and must hold for each instantiation.
-    return llvm::any_of(llvm::seq(kernel.body, kernel.end),
-                        [&](size_t at) { return isIfConstexprAt(outline, at); }) &&
-           !evidentlyWorks(outline, kernel, withholding);
-  };
   for (const Declaration *kernel : scan.kernels().members())
-    if (varying.contains(*kernel) && mayBeIdle(*kernel))
+    if (varying.contains(*kernel) &&
+        (exposed.contains(*kernel) || !evidentlyWorks(scan.outline(), *kernel, varying)))
       idle.add(kernel);
   return idle;
 }

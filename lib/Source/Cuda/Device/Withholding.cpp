@@ -2,6 +2,8 @@
 
 #include "Source/Cuda/Device/Interpreter.h"
 
+#include <clang/Basic/OperatorPrecedence.h>
+
 namespace cuarch::cuda {
 
 using namespace clang;
@@ -16,8 +18,8 @@ public:
       addRefusal(scan.source().name(trap));
     addRefusal(scan.source().name("printf"));
     for (const Declaration &function : outline_.declarations())
-      if (function.hasBody() && function.end == function.body + 2)
-        emptyFunctions_.insert(outline_.nameAt(function.nameToken));
+      if (function.hasBody() && !function.isStandIn && isInert(function))
+        inertFunctions_.insert(outline_.nameAt(function.nameToken));
   }
 
   DeclarationSet find() {
@@ -37,6 +39,23 @@ private:
     for (const Declaration *caller : scan_.graph().mentioning(name).members())
       if (caller->hasBody())
         refusals_.insert(outline_.nameAt(caller->nameToken));
+  }
+
+  bool isInert(const Declaration &function) const {
+    return llvm::none_of(llvm::seq(function.body, function.end), [&](size_t at) {
+      return tokens_[at].is(tok::kw_asm) ||
+             getBinOpPrecedence(tokens_[at].getKind(), true, true) == prec::Assignment ||
+             (tokens_[at].is(tok::l_paren) &&
+              tokens_[at - 1].isOneOf(tok::identifier, tok::greater)) ||
+             tokens_[at].is(tok::kw_return);
+    });
+  }
+
+  static bool spellsTrap(const Token &token) {
+    return token.is(tok::string_literal) && token.getLiteralData() &&
+           llvm::any_of(trapNames, [&](StringRef trap) {
+             return StringRef(token.getLiteralData(), token.getLength()).contains(trap);
+           });
   }
 
   /// There it is judged with the rest of the arm.
@@ -74,6 +93,7 @@ private:
       const Token &token = tokens_[at];
       Name name = outline_.nameAt(at);
       if ((name && refusals_.contains(name) && tokens_[at + 1].isOneOf(tok::l_paren, tok::less)) ||
+          spellsTrap(token) ||
           token.isOneOf(tok::kw_constexpr, tok::kw_using, tok::kw_typedef, tok::kw_goto,
                         tok::kw_true, tok::kw_false) ||
           (token.is(tok::kw_return) && !holdsName(at, endOfStatement(at))))
@@ -86,7 +106,7 @@ private:
 
   bool isCallAt(size_t at) const {
     Name name = outline_.nameAt(at);
-    if (!name || emptyFunctions_.contains(name) || isNoWork(name->getName()))
+    if (!name || inertFunctions_.contains(name) || isNoWork(name->getName()))
       return false;
     size_t paren = at + 1;
     if (tokens_[paren].is(tok::less))
@@ -112,7 +132,7 @@ private:
   const std::vector<Token> &tokens_;
   /// The traps, printf, and the functions that call them.
   NameSet refusals_;
-  NameSet emptyFunctions_;
+  NameSet inertFunctions_;
   DeclarationSet found_;
 };
 
