@@ -2,6 +2,7 @@
 
 #include "Source/Cuda/Dims/TextOutline.h"
 #include "Support/Collections.h"
+#include "Support/Strings.h"
 
 #include <unordered_map>
 #include <unordered_set>
@@ -57,18 +58,37 @@ SpellingSet namesOffered(const std::vector<TextDeclaration> &declarations) {
   return offered;
 }
 
-/// Whether a macro among `names` stands where a function's name would, which the text then does not
-/// show.
-bool declaresThroughMacro(const std::vector<TextDeclaration> &declarations,
-                          const SpellingSet &names) {
+/// The arguments of the `leading` macros that stand where a function would. The function's name is
+/// one of them, or is pasted from one.
+SpellingSet piecesOfHiddenNames(const std::vector<TextDeclaration> &declarations,
+                                const SpellingSet &leading) {
   SpellingSet macros;
   for (const TextDeclaration &declaration : declarations)
-    if (declaration.isBlockMacro && names.contains(declaration.names.front()))
+    if (declaration.isBlockMacro)
       macros.insert(declaration.names.front());
-  return std::ranges::any_of(declarations, [&](const TextDeclaration &declaration) {
-    return !declaration.isBlockMacro &&
-           std::ranges::any_of(declaration.names, [&](auto name) { return macros.contains(name); });
-  });
+  SpellingSet pieces;
+  for (const TextDeclaration &declaration : declarations)
+    for (std::string_view name : declaration.names)
+      if (!declaration.isBlockMacro && macros.contains(name) && leading.contains(name))
+        pieces.insert(declaration.mentions.begin(), declaration.mentions.end());
+  return pieces;
+}
+
+/// The names of what can lead to one of the calls.
+SpellingSet namesLeadingTo(const std::set<std::string> &calls,
+                           const std::vector<TextDeclaration> &theirs,
+                           const std::vector<TextDeclaration> &ours) {
+  Spellings seeds(calls.begin(), calls.end());
+  SpellingSet leading = spread(seeds, theirs, &TextDeclaration::mentions, &TextDeclaration::names);
+  SpellingSet pieces = piecesOfHiddenNames(theirs, leading);
+  if (pieces.empty())
+    return leading;
+  for (const auto *side : {&theirs, &ours})
+    for (const TextDeclaration &declaration : *side)
+      for (std::string_view name : declaration.names)
+        if (std::ranges::any_of(pieces, [&](auto piece) { return contains(name, piece); }))
+          seeds.push_back(name);
+  return spread(seeds, theirs, &TextDeclaration::mentions, &TextDeclaration::names);
 }
 
 } // namespace
@@ -77,10 +97,7 @@ bool mayFeedCalls(const std::vector<std::string_view> &own,
                   const std::vector<std::string_view> &others, const std::set<std::string> &calls) {
   std::vector<TextDeclaration> ours = outlineAll(own);
   std::vector<TextDeclaration> theirs = outlineAll(others);
-  SpellingSet leading = spread({calls.begin(), calls.end()}, theirs, &TextDeclaration::mentions,
-                               &TextDeclaration::names);
-  if (declaresThroughMacro(theirs, leading))
-    return true;
+  SpellingSet leading = namesLeadingTo(calls, theirs, ours);
   for (const TextDeclaration &declaration : ours)
     for (std::string_view name : declaration.mentions)
       if (leading.contains(name))
