@@ -12,6 +12,8 @@ namespace cuarch {
 
 Ownership::Ownership(const Project &project, const Request &request, FileSystem &files)
     : project_(project), files_(files) {
+  for (const Build &build : project.plan.builds)
+    settings_.insert(build.settings.get());
   std::set<std::string> folders;
   for (const std::string &named : project.selection.paths)
     folders.insert(path::isWithin(request.directory, named) ? request.directory
@@ -55,10 +57,10 @@ void Ownership::addRootsAround(const std::string &folder) {
 bool Ownership::isOwn(const std::string &file) {
   const Settings none;
   std::string real = realPath(file);
-  auto excludes = [&](const Build &build) {
-    return isExcluded(file, false, *build.settings) || isExcluded(real, false, *build.settings);
+  auto excludes = [&](const Settings *settings) {
+    return isExcluded(file, false, *settings) || isExcluded(real, false, *settings);
   };
-  return std::ranges::none_of(project_.plan.builds, excludes) &&
+  return std::ranges::none_of(settings_, excludes) &&
          std::ranges::any_of(roots_, [&](const std::string &root) {
            return isOwnFile(file, root, none, files_) &&
                   (real == file || isOwnFile(real, realPath(root), none, files_));

@@ -21,6 +21,8 @@ private:
   const Project &project_;
   FileSystem &files_;
   std::set<std::string> roots_;
+  /// Thousands of builds may share one.
+  std::set<const Settings *> settings_;
   std::map<std::string, bool> known_;
 };
 
