@@ -6,6 +6,8 @@
 #include "Support/Version.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Compression.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
@@ -23,14 +25,37 @@ namespace {
 /// Entries are spread over folders by their first hex digit, so that trimming lists few of them.
 constexpr uint64_t partCount = 16;
 constexpr size_t digestSize = 32;
+/// A source with thousands of instantiations would otherwise not fit in a part.
+constexpr size_t compressedFrom = 1 << 20;
 
 /// An entry's file is the digest of this, and then this. The digest exposes a write that was cut
 /// short or raced, so no temporary file or lock is needed.
 struct Entry {
   std::vector<std::pair<std::string, std::string>> pathStates;
   std::string value;
+  /// Not zero where the value is compressed.
+  uint64_t fullSize = 0;
 };
-auto serialFields(Entry &entry) { return std::tie(entry.pathStates, entry.value); }
+auto serialFields(Entry &entry) { return std::tie(entry.pathStates, entry.value, entry.fullSize); }
+
+void compress(Entry &entry) {
+  if (entry.value.size() < compressedFrom || !llvm::compression::zstd::isAvailable())
+    return;
+  llvm::SmallVector<uint8_t, 0> bytes;
+  llvm::compression::zstd::compress(llvm::arrayRefFromStringRef(entry.value), bytes,
+                                    llvm::compression::zstd::BestSpeedCompression);
+  entry.fullSize = std::exchange(entry.value, llvm::toStringRef(bytes).str()).size();
+}
+
+std::optional<std::string> valueOf(Entry entry) {
+  if (entry.fullSize == 0)
+    return std::move(entry.value);
+  llvm::SmallVector<uint8_t, 0> bytes;
+  if (llvm::errorToBool(llvm::compression::zstd::decompress(
+          llvm::arrayRefFromStringRef(entry.value), bytes, entry.fullSize)))
+    return std::nullopt;
+  return llvm::toStringRef(bytes).str();
+}
 
 int64_t nanoseconds(const timespec &time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
 
@@ -160,7 +185,7 @@ std::optional<std::string> Cache::find(const std::string &key) {
     if (stateOf(input) != state)
       return std::nullopt;
   utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
-  return std::move(entry->value);
+  return valueOf(std::move(*entry));
 }
 
 void Cache::store(const std::string &key, const Computed &computed) {
@@ -173,6 +198,7 @@ void Cache::store(const std::string &key, const Computed &computed) {
     if (changedDuringRun(input))
       return;
   }
+  compress(entry);
   std::string body = serialise(entry);
   if (body.size() <= capacity_ / partCount)
     writeEntry(entryPath(key), body);

@@ -51,6 +51,29 @@ std::string keyOf(const cuda::SourceJob &job) {
   return key;
 }
 
+/// A job's result. The host steps run to megabytes and are mostly the same in each compilation, so
+/// each list is held once.
+struct PackedFacts {
+  std::vector<SourceFacts> facts;
+  std::vector<std::vector<HostStep>> stepLists;
+  std::vector<size_t> listOfEach;
+};
+auto serialFields(PackedFacts &packed) {
+  return std::tie(packed.facts, packed.stepLists, packed.listOfEach);
+}
+
+PackedFacts pack(std::vector<SourceFacts> facts) {
+  PackedFacts packed{std::move(facts)};
+  for (SourceFacts &each : packed.facts) {
+    std::vector<HostStep> steps = std::exchange(each.hostSteps, {});
+    packed.listOfEach.push_back(std::ranges::find(packed.stepLists, steps) -
+                                packed.stepLists.begin());
+    if (packed.listOfEach.back() == packed.stepLists.size())
+      packed.stepLists.push_back(std::move(steps));
+  }
+  return packed;
+}
+
 unsigned countOptionSets(const cuda::SourceJob &job) {
   std::set<CompileOptions> sets;
   for (const cuda::Compilation &each : job.compilations)
@@ -145,7 +168,8 @@ void SourceLibrary::analyse(const Request &request, FileSystem &files, StageResu
     all.push_back(&entry);
     jobs.push_back({keyOf(entry.job), [&job = entry.job, &files] {
                       Computed computed;
-                      computed.value = serialise(cuda::analyseSource(job, files, computed.paths));
+                      computed.value =
+                          serialise(pack(cuda::analyseSource(job, files, computed.paths)));
                       return computed;
                     }});
   }
@@ -162,7 +186,11 @@ void SourceLibrary::analyse(const Request &request, FileSystem &files, StageResu
            Unresolved::Kind::WorkerFailed});
       continue;
     }
-    entry.facts = deserialise<std::vector<SourceFacts>>(outcomes[index].output);
+    auto packed = deserialise<PackedFacts>(outcomes[index].output);
+    entry.facts = std::move(packed.facts);
+    entry.stepLists = std::move(packed.stepLists);
+    for (auto [facts, list] : llvm::zip(entry.facts, packed.listOfEach))
+      hostSteps_[&facts] = &entry.stepLists[list];
     if (!entry.facts.empty() && entry.isBuilt && entry.job.isSelected)
       result.checked.insert(entry.job.path);
     for (const SourceFacts &facts : entry.facts)
@@ -258,7 +286,7 @@ const TargetFacts &SourceLibrary::factsOf(const PlannedTarget &planned,
     facts.isComplete &= known != nullptr;
     if (known) {
       facts.sources.push_back(known);
-      appendAll(steps, known->hostSteps);
+      appendAll(steps, *hostSteps_.at(known));
     }
   }
   for (const std::vector<HostStep> *callers : key.second)

@@ -31,6 +31,8 @@ private:
     bool isBuilt = true;
     /// One for each compilation; empty where the worker failed.
     std::vector<SourceFacts> facts;
+    /// Their host steps, which are taken out of them.
+    std::vector<std::vector<HostStep>> stepLists;
   };
 
   void addTarget(const PlannedTarget &planned, const Selection &selection, FileSystem &files,
@@ -45,6 +47,7 @@ private:
 
   std::map<std::string, Entry> entries_;
   std::set<std::string> namedHeaders_;
+  std::map<const SourceFacts *, const std::vector<HostStep> *> hostSteps_;
   std::string digest_;
   /// The steps by which a file calls into others, by its path.
   std::map<std::string, std::vector<HostStep>> callers_;

@@ -64,6 +64,13 @@ TEST_F(CacheTest, AFolderThatCannotBeMadeStoresNothing) {
   EXPECT_EQ(find({{"/p/a.cu", "one"}}), std::nullopt);
 }
 
+TEST_F(CacheTest, KeepsARepetitiveValueThatIsLargerThanItsPart) {
+  FileSystem files;
+  std::string value(4 << 20, 'x');
+  Cache(folder, files, 16 << 20).store("key", {value});
+  EXPECT_TRUE(find({}) == value);
+}
+
 TEST_F(CacheTest, StaysWithinItsCapacity) {
   constexpr uint64_t capacity = 256 << 10;
   FileSystem files;
