@@ -2,6 +2,8 @@
 
 #include "Arch/Catalog.h"
 
+#include <cstdint>
+
 namespace cuarch {
 
 inline constexpr uint64_t kib = 1024;

@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <list>
 #include <sys/stat.h>
 #include <sys/xattr.h>

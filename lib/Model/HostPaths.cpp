@@ -10,6 +10,31 @@ bool leadsOn(const HostStep &step) {
   return step.kind != HostStep::Kind::OptIn && step.from != step.to;
 }
 
+GpuMask gpusIn(const std::map<std::string, GpuMask> &reaching, const std::string &function) {
+  auto found = reaching.find(function);
+  return found == reaching.end() ? everyGpu : found->second;
+}
+
+std::map<std::string, GpuMask> propagate(const std::vector<HostStep> &steps,
+                                         GpuMask HostStep::*passing) {
+  std::map<std::string, GpuMask> reaching;
+  for (const HostStep &step : steps)
+    if (leadsOn(step))
+      reaching[step.to] = 0;
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (const HostStep &step : steps) {
+      if (!leadsOn(step))
+        continue;
+      GpuMask &gpus = reaching[step.to];
+      GpuMask more = gpusIn(reaching, step.from) & step.*passing & ~gpus;
+      gpus |= more;
+      grew |= more != 0;
+    }
+  }
+  return reaching;
+}
+
 } // namespace
 
 std::string functionIdentity(std::string_view name, std::string_view qualifiedName,
@@ -40,26 +65,16 @@ GpuMask maskOf(Arch capability) {
   return GpuMask{1} << nearest;
 }
 
-HostPaths::HostPaths(std::vector<HostStep> steps) : steps_(std::move(steps)) {
-  for (const HostStep &step : steps_)
-    if (leadsOn(step))
-      reaching_[step.to] = 0;
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (const HostStep &step : steps_) {
-      if (!leadsOn(step))
-        continue;
-      GpuMask &gpus = reaching_[step.to];
-      GpuMask more = gpusReaching(step) & ~gpus;
-      gpus |= more;
-      grew |= more != 0;
-    }
-  }
-}
+HostPaths::HostPaths(std::vector<HostStep> steps)
+    : steps_(std::move(steps)), reaching_(propagate(steps_, &HostStep::gpus)),
+      possiblyReaching_(propagate(steps_, &HostStep::possibleGpus)) {}
 
 GpuMask HostPaths::gpusReaching(const std::string &function) const {
-  auto found = reaching_.find(function);
-  return found == reaching_.end() ? everyGpu : found->second;
+  return gpusIn(reaching_, function);
+}
+
+GpuMask HostPaths::gpusPossiblyReaching(const std::string &function) const {
+  return gpusIn(possiblyReaching_, function);
 }
 
 std::set<std::string> HostPaths::entriesTo(const std::set<std::string> &functions) const {
@@ -67,7 +82,7 @@ std::set<std::string> HostPaths::entriesTo(const std::set<std::string> &function
     return {};
   std::map<std::string_view, std::vector<std::string_view>> callers;
   for (const HostStep &step : steps_)
-    if (leadsOn(step) && step.gpus)
+    if (leadsOn(step) && step.possibleGpus)
       callers[step.to].push_back(step.from);
 
   std::set<std::string> entries;

@@ -44,6 +44,8 @@ struct HostStep {
   /// The GPUs on which it gets here from the start of `from`. A GPU is left out where every path
   /// passes a test of the device that turns it away, or that cannot be decided.
   GpuMask gpus = everyGpu;
+  /// Those too that only such an undecided test could keep away.
+  GpuMask possibleGpus = everyGpu;
   /// The dynamic shared memory of a launch or an opt-in, where it is constant.
   std::optional<uint64_t> bytes;
 
@@ -51,7 +53,7 @@ struct HostStep {
 };
 
 inline auto serialFields(HostStep &s) {
-  return std::tie(s.kind, s.from, s.to, s.place, s.gpus, s.bytes);
+  return std::tie(s.kind, s.from, s.to, s.place, s.gpus, s.possibleGpus, s.bytes);
 }
 
 /// The steps of a target's files together. A function or kernel that none of them leads to is
@@ -63,12 +65,15 @@ public:
   const std::vector<HostStep> &steps() const { return steps_; }
   GpuMask gpusReaching(const std::string &function) const;
   GpuMask gpusReaching(const HostStep &step) const { return gpusReaching(step.from) & step.gpus; }
+  /// With those that get there unless a test that was not decided turns them away.
+  GpuMask gpusPossiblyReaching(const std::string &function) const;
   /// The functions from which the paths to any of `functions` start.
   std::set<std::string> entriesTo(const std::set<std::string> &functions) const;
 
 private:
   std::vector<HostStep> steps_;
   std::map<std::string, GpuMask> reaching_;
+  std::map<std::string, GpuMask> possiblyReaching_;
 };
 
 } // namespace cuarch

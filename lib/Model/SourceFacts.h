@@ -12,6 +12,39 @@ struct CallStep {
   Place place;
 };
 
+/// Something that was not read or not decided, and that leaves a source open.
+struct Gap {
+  enum class Cause {
+    /// `subject` is the header, as it is written.
+    MissingHeader,
+    /// Device code uses `subject`, which neither the project nor a stand-in declares.
+    UnknownName,
+    /// The build's flags, or the value that they give the macro `subject`, are not known.
+    UnknownFlags,
+    /// The tables say nothing of the instruction, intrinsic or type `subject`.
+    NotInTables,
+    /// Clang did not take code that could matter.
+    NotUnderstood,
+    /// One of cuarch's limits was reached.
+    Limit,
+    /// The source was left unread under `SourceJob::onlyIfSmall`.
+    TooLarge,
+    /// The kernel `subject` is empty, and a host test that was not decided may keep it from
+    /// running.
+    /// The place is the kernel's. No compiler can settle this.
+    HostTest,
+  };
+
+  Cause cause = Cause::NotUnderstood;
+  std::string subject;
+  /// It may lie in a header.
+  Place place;
+  /// Stands alone in a log, with no remedy.
+  std::string reason;
+
+  auto operator<=>(const Gap &) const = default;
+};
+
 /// Something in a source that nvcc refuses for one architecture.
 struct Failure {
   enum class Kind {
@@ -21,7 +54,7 @@ struct Failure {
     Collision,
     /// An `#error` or a `static_assert`; `needs` is its text.
     Assertion,
-    /// A name of the project's that is declared for other architectures only.
+    /// A name, overload or definition of the project's that exists for other architectures only.
     Undeclared,
   };
 
@@ -41,6 +74,8 @@ struct Failure {
   bool inFrontEnd = false;
   /// False where a condition on the way might turn out to be constant, and drop the code.
   bool certain = true;
+  /// For an assertion: it passes under another toolkit, and on no other architecture.
+  bool blamesToolkit = false;
 };
 
 /// One kernel, or one instantiation of a kernel template, as compiled for one architecture.
@@ -80,7 +115,7 @@ struct DeviceFacts {
   /// Only those that a rule could have something to say about.
   std::vector<KernelFacts> kernels;
   std::vector<SkippedPath> skippedPaths;
-  std::vector<Unresolved> unresolved;
+  std::vector<Gap> gaps;
 };
 
 /// A test of the architecture that cannot mean what it says.
@@ -111,14 +146,15 @@ struct SourceFacts {
   std::map<Arch, DeviceFacts> device;
   std::vector<HostStep> hostSteps;
   std::vector<GuardFault> guardFaults;
-  /// Of the headers that were named for checking, those that it includes.
+  /// The `.cu` files that it includes, and those of the headers that were named for checking.
   std::set<std::string> headers;
 };
 
+inline auto serialFields(Gap &g) { return std::tie(g.cause, g.subject, g.place, g.reason); }
 inline auto serialFields(CallStep &s) { return std::tie(s.function, s.place); }
 inline auto serialFields(Failure &f) {
   return std::tie(f.kind, f.name, f.needs, f.symptom, f.place, f.chain, f.guard, f.takenBy,
-                  f.inFrontEnd, f.certain);
+                  f.inFrontEnd, f.certain, f.blamesToolkit);
 }
 inline auto serialFields(KernelFacts &k) {
   return std::tie(k.identity, k.name, k.place, k.work, k.guard, k.sharedBytes, k.sharedIsCertain,
@@ -126,7 +162,7 @@ inline auto serialFields(KernelFacts &k) {
 }
 inline auto serialFields(SkippedPath &p) { return std::tie(p.guard, p.compiledFor); }
 inline auto serialFields(DeviceFacts &d) {
-  return std::tie(d.failures, d.kernels, d.skippedPaths, d.unresolved);
+  return std::tie(d.failures, d.kernels, d.skippedPaths, d.gaps);
 }
 inline auto serialFields(GuardFault &g) {
   return std::tie(g.kind, g.place, g.name, g.other, g.number, g.use);

@@ -44,7 +44,7 @@ bool readsSources(const Settings &settings) {
 
 std::string keyOf(const cuda::SourceJob &job) {
   std::string key = serialise(std::string("source"), job.path, job.wantsSkippedPaths,
-                              job.namedHeaders, job.isSelected);
+                              job.namedHeaders, job.isSelected, job.onlyIfSmall);
   for (const cuda::Compilation &each : job.compilations)
     key += serialise(each.options, each.toolkit.version, each.toolkit.archs,
                      each.toolkit.defaultArch, each.listed, each.wanted);

@@ -44,10 +44,12 @@ void judgeTarget(const PlannedTarget &planned, const SourceLibrary &library, con
   std::set<Unresolved> gaps;
   for (const SourceFacts *source : facts.sources)
     for (const auto &[arch, device] : source->device)
-      for (const Unresolved &gap : device.unresolved)
+      for (const Gap &gap : device.gaps)
         if (compiled.contains(arch) &&
             (isSourceSelected || project.selection.covers(gap.place.path)))
-          gaps.insert(gap);
+          gaps.insert({gap.place, gap.reason,
+                       gap.cause == Gap::Cause::MissingHeader ? Unresolved::Kind::MissingHeader
+                                                              : Unresolved::Kind::Other});
   appendAll(result.unresolved, gaps);
 }
 

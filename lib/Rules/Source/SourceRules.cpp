@@ -1,5 +1,6 @@
 #include "Arch/Loading.h"
 #include "Rules/Source/Common.h"
+#include "Rules/Source/Gaps.h"
 #include "Support/Strings.h"
 
 namespace cuarch {
@@ -26,7 +27,8 @@ GpuMask gpusThatCouldLoad(Arch virtualArch) {
 
 SourceSupport supportOf(const DeviceFacts &device, const HostPaths &paths, Arch arch,
                         GpuMask gpus) {
-  SourceSupport support = device.unresolved.empty() ? SourceSupport::Works : SourceSupport::Unknown;
+  SourceSupport support =
+      gapsOf(device, paths, gpus).empty() ? SourceSupport::Works : SourceSupport::Unknown;
   for (const Failure &failure : device.failures)
     support = std::max(support, failure.certain ? SourceSupport::Fails : SourceSupport::Unknown);
   for (const KernelFacts &kernel : device.kernels) {

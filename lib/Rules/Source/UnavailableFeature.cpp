@@ -33,7 +33,9 @@ std::string messageOf(const PlannedTarget &planned, const FailureGroup &group) {
                   failure.needs.empty() ? " for " + archsInWords(group.archs)
                                         : " in " + failure.needs);
   case Failure::Kind::Assertion:
-    return concat("this ", failure.name, " stops the build for ", archsInWords(group.archs),
+    return concat("this ", failure.name, " stops the build ",
+                  failure.blamesToolkit ? "with CUDA " + planned.toolkit().name()
+                                        : "for " + archsInWords(group.archs),
                   failure.needs.empty() ? "" : ": ", failure.needs);
   case Failure::Kind::Undeclared:
     break;
@@ -79,7 +81,7 @@ void advise(Finding &finding, const PlannedTarget &planned, const Failure &failu
   if (!failure.certain)
     finding.advice.push_back(
         {"not certain", "nvcc drops the code if a condition on the way turns out to be constant"});
-  if (failure.kind == Failure::Kind::Feature && failure.takenBy.empty())
+  if (failure.blamesToolkit || (failure.kind == Failure::Kind::Feature && failure.takenBy.empty()))
     return;
   std::string condition = failure.takenBy.empty() ? "" : conditionFor(failure, planned.toolkit());
   if (!condition.empty())
@@ -114,8 +116,9 @@ Finding describe(const SourceCheck &check, const FailureGroup &group) {
   finding.archs = group.archs;
   finding.symptom = failure.symptom;
   finding.needsNewToolkit =
-      failure.kind == Failure::Kind::Collision && failure.needs.empty() &&
-      group.archs.size() == virtualArchsOf(planned.target.request.images()).size();
+      failure.blamesToolkit ||
+      (failure.kind == Failure::Kind::Collision && failure.needs.empty() &&
+       group.archs.size() == virtualArchsOf(planned.target.request.images()).size());
 
   // Inside a library, it is shown at the project's last line on the way there.
   const std::vector<CallStep> &chain = failure.chain;

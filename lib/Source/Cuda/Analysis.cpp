@@ -6,6 +6,7 @@
 #include "Source/Cuda/Guards/SkippedPaths.h"
 #include "Source/Cuda/Host/Launches.h"
 #include "Support/Collections.h"
+#include "Support/FileKinds.h"
 
 #include <malloc.h>
 
@@ -198,9 +199,9 @@ private:
       judgeReading(*reading, peersOf(compilation), target, judge_, device);
       judgeHostRedefinitions(progress_[index].hostRedefinitions, target, judge_, device);
     }
-    for (const std::string &header : job_.namedHeaders)
-      if (paths_.contains(header))
-        facts.headers.insert(header);
+    for (const std::string &path : paths_)
+      if (job_.namedHeaders.contains(path) || (isCudaSource(path) && path != job_.path))
+        facts.headers.insert(path);
   }
 
   const SourceJob &job_;

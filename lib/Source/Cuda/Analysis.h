@@ -27,6 +27,9 @@ struct SourceJob {
   std::set<std::string> namedHeaders;
   /// Otherwise it is of interest only if it includes one of those.
   bool isSelected = true;
+  /// A source that holds a library of CUTLASS's size gets a `Gap::Cause::TooLarge`, and is not
+  /// read.
+  bool onlyIfSmall = false;
 };
 
 /// The facts for each of the job's compilations, or none where the source is of no interest. It

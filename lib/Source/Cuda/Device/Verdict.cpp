@@ -38,15 +38,16 @@ bool judgeUse(const FeatureUse &use, const Availability &answer, DeviceTarget ta
               DeviceFacts &facts) {
   std::string name = use.feature.name();
   if (answer.isUnknown() && use.reach)
-    facts.unresolved.push_back(
-        {use.place, concat("the tables do not say where ", name, " is available in CUDA ",
-                           target.toolkit->name())});
+    facts.gaps.push_back({Gap::Cause::NotInTables, name, use.place,
+                          concat("the tables do not say where ", name, " is available in CUDA ",
+                                 target.toolkit->name())});
   if (!answer.isRefused() || (!answer.undeclared && !use.reach))
     return false;
   if (use.isDoubtful || (!answer.undeclared && use.reach == Reach::Doubtful)) {
-    facts.unresolved.push_back(
-        {use.place, concat(name, " needs ", answer.needs,
-                           ", and whether it is compiled rests on something that is not known")});
+    facts.gaps.push_back(
+        {Gap::Cause::NotUnderstood, name, use.place,
+         concat(name, " needs ", answer.needs,
+                ", and whether it is compiled rests on something that is not known")});
     return false;
   }
   facts.failures.push_back({.name = name,
@@ -75,12 +76,17 @@ bool hasOpenQuestion(const DeviceReading &reading, const Readings &all) {
 
 void judgeReading(const DeviceReading &reading, const Readings &all, DeviceTarget target,
                   FeatureJudge &judge, DeviceFacts &facts) {
-  facts.unresolved = reading.unresolved;
+  for (const Unresolved &gap : reading.unresolved) {
+    bool isHeader = gap.reason.ends_with(" was not found");
+    facts.gaps.push_back({isHeader ? Gap::Cause::MissingHeader : Gap::Cause::NotUnderstood,
+                          isHeader ? gap.reason.substr(0, gap.reason.find(' ')) : "", gap.place,
+                          gap.reason});
+  }
   facts.failures = reading.failures;
   for (const Failure &failure : reading.suspectedFailures)
     if (passesElsewhere(failure, all)) {
       facts.failures.push_back(failure);
-      std::erase_if(facts.unresolved, [&](const Unresolved &gap) {
+      std::erase_if(facts.gaps, [&](const Gap &gap) {
         return contains(gap.reason, concat("'", failure.name, "'"));
       });
     }

@@ -117,8 +117,12 @@ void HostWalker::FunctionWalker::record(HostStep::Kind kind, const FunctionDecl 
     to = nullptr;
   if (to ? !owner_.isOfInterest_(to) : kind != HostStep::Kind::OptIn)
     return;
-  HostStep step{kind, identity_, to ? identityOf(to, ast_) : "",
-                ast_.source().placeOf(site.getSourceRange()), gpus_};
+  HostStep step{kind,
+                identity_,
+                to ? identityOf(to, ast_) : "",
+                ast_.source().placeOf(site.getSourceRange()),
+                gpus_,
+                gpus_};
   if (bytes.kind == Quantity::Kind::Constant && bytes.values[0] >= 0)
     step.bytes = bytes.values[0];
   walk_.steps.push_back(std::move(step));
