@@ -161,10 +161,12 @@ def main() -> None:
     args.output.mkdir(parents=True, exist_ok=True)
     wheel = write_cuarch_wheel(contents, args.output)
     made = [write_tarball(contents, args.output), wheel]
-    if shutil.which("dpkg-deb"):
-        made.append(write_deb(contents, args.output))
-    else:
+    if not shutil.which("dpkg-deb"):
         print("No .deb is made, since dpkg-deb is not installed", file=sys.stderr)
+    elif contents.search_path:
+        print("No .deb is made, since the program's libraries are not Debian's", file=sys.stderr)
+    else:
+        made.append(write_deb(contents, args.output))
     sums = "".join(f"{sha256_of(path)}  {path.name}\n" for path in made)
     (args.output / "SHA256SUMS").write_text(sums)
     made.append(write_hook_repository(contents.version, wheel, args.url, args.output))
