@@ -2,7 +2,6 @@
 
 #include "Build/Planner.h"
 #include "Fix/Diff.h"
-#include "Fix/Save.h"
 #include "Fix/Search.h"
 #include "Fix/Wording.h"
 #include "Rules/Flags/FlagRules.h"
@@ -13,6 +12,7 @@
 #include "Run/Shard.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
+#include "Support/Save.h"
 
 #include <array>
 
@@ -288,12 +288,12 @@ FixOutcome applyFixes(Analysis &analysis, bool unsafe, const Request &request, F
 }
 
 void saveFixes(const FixOutcome &outcome) {
-  std::vector<fix::Rewrite> rewrites;
+  std::vector<Rewrite> rewrites;
   rewrites.reserve(outcome.changed.size());
   for (const FixOutcome::ChangedFile &file : outcome.changed)
     rewrites.push_back(
         {file.before->path(), file.before->bytes(), file.after->bytes(), file.otherNames});
-  fix::save(rewrites);
+  saveRewrites(rewrites);
 }
 
 std::string diffOf(const FixOutcome &outcome, const std::string &directory) {

@@ -1,9 +1,9 @@
 #include "Run/Ownership.h"
 
-#include "Fix/Save.h"
 #include "Project/Exclusion.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
+#include "Support/Save.h"
 #include "Support/Walk.h"
 
 #include <algorithm>
@@ -33,7 +33,7 @@ bool Ownership::mayEdit(const std::string &file) {
 std::vector<std::string> Ownership::otherNamesOf(const std::string &file) {
   std::vector<std::string> names;
   const std::optional<DiskFile> own = diskFile(file);
-  if (!own || !fix::hasHardLinks(file))
+  if (!own || !hasHardLinks(file))
     return names;
   auto enter = [](const std::string &folder) { return path::filename(folder) != ".git"; };
   for (const std::string &root : roots_)

@@ -8,6 +8,7 @@
 #include "Support/Collections.h"
 #include "Support/Error.h"
 #include "Support/Path.h"
+#include "Support/Save.h"
 #include "Support/Strings.h"
 
 #include <llvm/Support/BuryPointer.h>

@@ -5,6 +5,7 @@
 #include "Run/Database.h"
 #include "Support/Error.h"
 #include "Support/Path.h"
+#include "Support/Save.h"
 #include "Support/Strings.h"
 #include "Support/Walk.h"
 

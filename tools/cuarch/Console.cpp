@@ -4,9 +4,6 @@
 #include "Support/Error.h"
 #include "Support/Strings.h"
 
-#include <llvm/Support/Error.h>
-#include <llvm/Support/raw_ostream.h>
-
 #include <cstring>
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -59,16 +56,6 @@ void print(std::string_view text, Stream stream) {
     else if (errno != EINTR && errno != EAGAIN)
       throw Error("cannot write the report: " + toLower(std::strerror(errno)));
   }
-}
-
-void saveFile(const std::string &path, std::string_view contents) {
-  llvm::Error failure = llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
-    out << contents;
-    return llvm::Error::success();
-  });
-  if (failure)
-    throw Error("cannot write it: " + toLower(llvm::errorToErrorCode(std::move(failure)).message()),
-                {path});
 }
 
 } // namespace cuarch::tool

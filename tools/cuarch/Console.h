@@ -15,7 +15,4 @@ Terminal terminalFor(const Options &options, Stream stream = Stream::Output);
 /// Throws `Error` where the output cannot be written, as on a full disk.
 void print(std::string_view text, Stream stream = Stream::Output);
 
-/// Replaces or creates a file of cuarch's own, all at once. Throws `Error`.
-void saveFile(const std::string &path, std::string_view contents);
-
 } // namespace cuarch::tool

@@ -5,6 +5,7 @@
 #include "Run/Pipeline.h"
 #include "Support/Error.h"
 #include "Support/Path.h"
+#include "Support/Save.h"
 #include "Support/Strings.h"
 
 namespace cuarch::tool {

@@ -1,4 +1,4 @@
-#include "Fix/Save.h"
+#include "Support/Save.h"
 
 #include "Support/Error.h"
 #include "Support/FileSystem.h"
@@ -9,20 +9,23 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
+#include <filesystem>
 #include <linux/limits.h>
 #include <list>
+#include <random>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-namespace cuarch::fix {
+namespace cuarch {
 namespace {
 
-[[noreturn]] void refuse(const Rewrite &rewrite, std::string_view why) {
-  throw Error(concat("cannot save the fix: ", why, "; the file is as it was"), {rewrite.path});
+[[noreturn]] void refuseToSave(const std::string &path, int cause = errno) {
+  throw Error(concat("cannot save it: ", toLower(std::strerror(cause)), "; nothing was changed"),
+              {path});
 }
 
 /// Puts off Ctrl-C and its kin, so that they leave no draft behind and part no set of files, and
@@ -48,7 +51,7 @@ private:
   sigset_t mask_{};
 };
 
-bool writeAll(int descriptor, std::string_view bytes) {
+bool writeWhole(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR)
@@ -89,20 +92,28 @@ public:
 
   void write() {
     struct stat status{};
-    if (stat(target_.c_str(), &status) != 0 || access(target_.c_str(), W_OK) != 0)
-      refuse(rewrite_, toLower(std::strerror(errno)));
-    std::string name = path::resolve(path::parent(target_), ".cuarch-XXXXXX");
-    int descriptor = mkstemp(name.data());
+    const bool exists = stat(target_.c_str(), &status) == 0;
+    if (exists ? access(target_.c_str(), W_OK) != 0 : errno != ENOENT)
+      refuseToSave(rewrite_.path);
+    // A new file gets its mode from the umask. The draft of an old one is private until it is
+    // whole.
+    std::string name =
+        path::resolve(path::parent(target_), concat(".cuarch-", std::random_device()()));
+    int descriptor = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
     if (descriptor < 0)
-      refuse(rewrite_, toLower(std::strerror(errno)));
+      refuseToSave(rewrite_.path);
     path_ = name;
-    copyOwner(status, descriptor);
-    copyAttributes(target_, descriptor);
-    bool written = writeAll(descriptor, rewrite_.newBytes) &&
-                   fchmod(descriptor, status.st_mode & ALLPERMS) == 0 && fsync(descriptor) == 0;
+    if (exists) {
+      copyOwner(status, descriptor);
+      copyAttributes(target_, descriptor);
+    }
+    bool written = writeWhole(descriptor, rewrite_.newBytes) &&
+                   (!exists || fchmod(descriptor, status.st_mode & ALLPERMS) == 0) &&
+                   fsync(descriptor) == 0;
     int cause = errno;
     if (close(descriptor) != 0 || !written)
-      refuse(rewrite_, toLower(std::strerror(written ? errno : cause)));
+      refuseToSave(rewrite_.path, written ? errno : cause);
   }
 
   /// Becomes another name of a draft that is written.
@@ -110,7 +121,7 @@ public:
     std::string name =
         path::resolve(path::parent(target_), concat(path::filename(original.path_), '-', number));
     if (link(original.path_.c_str(), name.c_str()) != 0)
-      refuse(rewrite_, toLower(std::strerror(errno)));
+      refuseToSave(rewrite_.path);
     path_ = name;
   }
 
@@ -126,7 +137,7 @@ public:
   void commit() {
     isSwapped_ = swapNames();
     if (!isSwapped_ && std::rename(path_.c_str(), target_.c_str()) != 0)
-      refuse(rewrite_, toLower(std::strerror(errno)));
+      refuseToSave(rewrite_.path);
   }
 
   void undo() {
@@ -157,21 +168,69 @@ void commitAll(std::list<Draft> &drafts) {
   }
 }
 
+/// The file that a write to the path would reach, even through a symlink that leads nowhere yet.
+std::string writtenThrough(const std::string &given) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::path file = given;
+  for (unsigned links = 0; links < MAXSYMLINKS && fs::is_symlink(file, error); ++links)
+    file = file.parent_path() / fs::read_symlink(file, error);
+  return path::resolve(realPath(file.parent_path()), file.filename().string());
+}
+
+/// A descriptor for what cannot be replaced: a pipe, a device, or the file that is this program's
+/// own output, as /dev/stdout can be. Null for any other file.
+std::optional<int> openStream(const std::string &path) {
+  struct stat file{}, own{};
+  if (stat(path.c_str(), &file) != 0)
+    return std::nullopt;
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO})
+    if (fstat(descriptor, &own) == 0 && own.st_dev == file.st_dev && own.st_ino == file.st_ino)
+      return dup(descriptor);
+  if (S_ISREG(file.st_mode))
+    return std::nullopt;
+  // A pipe with no reader is refused, where a plain open would wait for ever.
+  const int descriptor = open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  if (descriptor < 0 && errno == ENXIO && S_ISFIFO(file.st_mode))
+    throw Error("cannot save it: it is a pipe that nothing reads", {path});
+  if (descriptor < 0)
+    refuseToSave(path);
+  fcntl(descriptor, F_SETFL, 0);
+  return descriptor;
+}
+
 } // namespace
+
+void saveFile(const std::string &path, std::string_view bytes) {
+  if (const std::optional<int> stream = openStream(path)) {
+    const int cause = writeWhole(*stream, bytes) ? 0 : errno;
+    close(*stream);
+    if (cause != 0)
+      throw Error("cannot write to it: " + toLower(std::strerror(cause)), {path});
+    return;
+  }
+  Uninterrupted uninterrupted;
+  const Rewrite rewrite{.path = path, .newBytes = bytes};
+  Draft draft(rewrite, writtenThrough(path));
+  draft.write();
+  draft.commit();
+}
 
 bool hasHardLinks(const std::string &path) {
   struct stat status{};
   return stat(path.c_str(), &status) == 0 && status.st_nlink > 1;
 }
 
-void save(const std::vector<Rewrite> &rewrites) {
+void saveRewrites(const std::vector<Rewrite> &rewrites) {
   Uninterrupted uninterrupted;
   std::list<Draft> drafts;
   for (const Rewrite &rewrite : rewrites) {
     std::string target = realPath(rewrite.path);
     if (auto twin = std::ranges::find(drafts, target, &Draft::target); twin != drafts.end()) {
       if (twin->rewrite().newBytes != rewrite.newBytes)
-        refuse(rewrite, concat("it is also ", twin->rewrite().path, ", which needs another fix"));
+        throw Error(concat("cannot save it: it is also ", twin->rewrite().path,
+                           ", which needs another fix"),
+                    {rewrite.path});
       continue;
     }
     Draft &draft = drafts.emplace_back(rewrite, target);
@@ -184,4 +243,4 @@ void save(const std::vector<Rewrite> &rewrites) {
   commitAll(drafts);
 }
 
-} // namespace cuarch::fix
+} // namespace cuarch

@@ -1,4 +1,4 @@
-#include "Fix/Save.h"
+#include "Support/Save.h"
 
 #include "Support/Error.h"
 #include "Support/FileSystem.h"
@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
-namespace cuarch::fix {
+namespace cuarch {
 namespace {
 
 class Save : public testing::Test {
@@ -27,25 +27,25 @@ protected:
 
 TEST_F(Save, LeavesEveryFileAloneWhereOneChangedSinceItWasRead) {
   std::string first = write("first", "old"), second = write("second", "someone's edit");
-  EXPECT_THROW(save({{first, "old", "new"}, {second, "old", "new"}}), Error);
+  EXPECT_THROW(saveRewrites({{first, "old", "new"}, {second, "old", "new"}}), Error);
   EXPECT_EQ(read(first), "old");
   EXPECT_EQ(read(second), "someone's edit");
   EXPECT_EQ(FileSystem().list(folder).size(), 2u);
 }
 
 TEST_F(Save, DoesNotBringBackAFileThatWasDeleted) {
-  EXPECT_THROW(save({{folder + "/gone", "old", "new"}}), Error);
+  EXPECT_THROW(saveRewrites({{folder + "/gone", "old", "new"}}), Error);
   EXPECT_TRUE(FileSystem().list(folder).empty());
 }
 
 TEST_F(Save, WritesAFileOfTwoNamesOnlyWhereTheyAgree) {
   std::string file = write("file", "old"), link = folder + "/link";
   std::filesystem::create_symlink("file", link);
-  EXPECT_THROW(save({{file, "old", "one"}, {link, "old", "other"}}), Error);
-  save({{file, "old", "new"}, {link, "old", "new"}});
+  EXPECT_THROW(saveRewrites({{file, "old", "one"}, {link, "old", "other"}}), Error);
+  saveRewrites({{file, "old", "new"}, {link, "old", "new"}});
   EXPECT_EQ(read(file), "new");
   EXPECT_TRUE(std::filesystem::is_symlink(link));
 }
 
 } // namespace
-} // namespace cuarch::fix
+} // namespace cuarch
