@@ -46,10 +46,21 @@ std::string_view verdictName(Verdict verdict) {
   return names[static_cast<size_t>(verdict)];
 }
 
+unsigned firstDriverFor(Arch capability) {
+  const std::vector<Toolkit> &toolkits = Catalog::builtin().toolkits;
+  const auto first = std::ranges::find_if(
+      toolkits, [&](const Toolkit &toolkit) { return toolkit.supports(capability); });
+  // The GPUs of the oldest toolkit here are older than it.
+  return first == toolkits.begin() || first == toolkits.end() ? 0 : first->ptxDriver;
+}
+
+bool DriverSupport::takes(Image::Kind kind, Arch capability) const {
+  const unsigned needed = kind == Image::Kind::Cubin ? cubinDriver : ptxDriver;
+  return !driver || *driver >= needed || firstDriverFor(capability) >= needed;
+}
+
 DriverSupport DriverSupport::of(std::optional<unsigned> driver, const Toolkit &toolkit) {
-  if (!driver)
-    return {};
-  return {*driver >= toolkit.cubinDriver, *driver >= toolkit.ptxDriver};
+  return {driver, toolkit.cubinDriver, toolkit.ptxDriver};
 }
 
 bool canLoad(Image image, Arch capability) {
@@ -67,12 +78,10 @@ bool canLoad(Image image, Arch capability) {
 
 std::optional<Image> loadedImage(const ImageSet &images, Arch capability, DriverSupport driver) {
   std::optional<Image> best;
-  for (const Image &image : images) {
-    bool driverTakesIt = image.kind == Image::Kind::Cubin ? driver.cubins : driver.ptx;
-    if (driverTakesIt && canLoad(image, capability) &&
+  for (const Image &image : images)
+    if (canLoad(image, capability) && driver.takes(image.kind, capability) &&
         (!best || preference(image) > preference(*best)))
       best = image;
-  }
   return best;
 }
 

@@ -11,12 +11,19 @@ enum class Verdict { Native, Jit, Partial, EmptyKernel, NoImage, BuildFails, Unk
 /// The JSON's word: "native", "no-image".
 std::string_view verdictName(Verdict verdict);
 
-/// What a driver can take of a toolkit's output.
-struct DriverSupport {
-  bool cubins = true;
-  bool ptx = true;
+/// The first driver that knows GPUs of this capability; 0 where that is not known.
+unsigned firstDriverFor(Arch capability);
 
-  /// With no `driver`, one that is new enough is assumed.
+/// What the oldest driver to support can take of some code.
+struct DriverSupport {
+  /// With none, one that is new enough is assumed.
+  std::optional<unsigned> driver;
+  /// The oldest drivers that load the cubins, and that compile the PTX.
+  unsigned cubinDriver = 0;
+  unsigned ptxDriver = 0;
+
+  /// A GPU that came out after `driver` can only have a later one.
+  bool takes(Image::Kind kind, Arch capability) const;
   static DriverSupport of(std::optional<unsigned> driver, const Toolkit &toolkit);
 };
 

@@ -145,7 +145,7 @@ DriverNeeds DriverNeeds::of(const Module &module) {
 }
 
 DriverSupport DriverNeeds::support(std::optional<unsigned> driver) const {
-  return driver ? DriverSupport{*driver >= cubins, *driver >= ptx} : DriverSupport{};
+  return {driver, cubins, ptx};
 }
 
 unsigned DriverNeeds::forLoad(const Load &load) const {

@@ -63,7 +63,7 @@ Problem notServed(const Subject &subject, const Module &module, const Container 
     problem.message = concat(part, "needs driver ", needs.forLoad(*load), " on ", gpu.label(),
                              ", and the oldest to support is ", *subject.fleet.driver);
     problem.symptom = "CUDA driver version is insufficient for CUDA runtime version";
-    if (needs.support(subject.fleet.driver).cubins)
+    if (needs.support(subject.fleet.driver).takes(Image::Kind::Cubin, gpu.capability))
       problem.symptom = "the provided PTX was compiled with an unsupported toolchain.";
   } else if (!emptyLinksOf(module).empty() || loadsAlone) {
     problem.message = concat(part, "holds relocatable code for ", held,

@@ -62,16 +62,17 @@ Finding report(const PlannedTarget &planned, Rule rule, const std::vector<Gpu> &
 Finding reportOldDriver(const PlannedTarget &planned, const std::vector<Gpu> &gpus,
                         DriverSupport driver, const SourceQuery &sources) {
   const Toolkit &toolkit = planned.toolkit();
+  bool takesCubins = driver.takes(Image::Kind::Cubin, gpus[0].capability);
   Finding finding =
       report(planned, Rule::GpuNotCovered, gpus,
              concat(planned.target.name, " cannot run on ", gpusInWords(gpus), " with driver ",
-                    *planned.driver(), ": CUDA ", toolkit.name(), driver.cubins ? "'s PTX" : "",
-                    " needs ", driver.cubins ? toolkit.ptxDriver : toolkit.cubinDriver),
+                    *planned.driver(), ": CUDA ", toolkit.name(), takesCubins ? "'s PTX" : "",
+                    " needs ", takesCubins ? toolkit.ptxDriver : toolkit.cubinDriver),
              sources);
   finding.needsNewToolkit = true;
-  finding.symptom = driver.cubins ? "the provided PTX was compiled with an unsupported toolchain"
-                                  : "CUDA driver version is insufficient for CUDA runtime version";
-  if (!driver.cubins)
+  finding.symptom = takesCubins ? "the provided PTX was compiled with an unsupported toolchain"
+                                : "CUDA driver version is insufficient for CUDA runtime version";
+  if (!takesCubins)
     finding.imagesToAdd.clear();
   return finding;
 }

@@ -120,6 +120,12 @@ TEST(Loading, PicksTheImageThatTheDriverWould) {
   }
 }
 
+TEST(Loading, AGpuHasNoDriverThatIsOlderThanItself) {
+  EXPECT_EQ(loadVerdict(imagesOf("80"), {120}, DriverSupport::of(535, cuda("12.8"))), Verdict::Jit);
+  EXPECT_EQ(loadVerdict(imagesOf("80"), {120}, DriverSupport::of(535, cuda("12.9"))),
+            Verdict::NoImage);
+}
+
 TEST(Loading, AnOldDriverTakesCubinsOfItsMajorButNotNewerPtx) {
   DriverSupport driver = DriverSupport::of(535, cuda("12.8"));
   EXPECT_EQ(loadVerdict(imagesOf("80"), {80}, driver), Verdict::Native);
