@@ -129,6 +129,8 @@ struct Stop {
 /// What a reader makes of one `Invocation`.
 struct Reading {
   std::vector<Target> targets;
+  /// The files that the rules of Make's goals name, whichever tool makes them. Absolute.
+  std::set<std::string> ruleOutputs;
   std::vector<Launch> launches;
   std::vector<IgnoredSetting> ignored;
   std::vector<OverriddenSetting> overridden;

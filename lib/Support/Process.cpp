@@ -13,14 +13,20 @@
 #include <fstream>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 namespace cuarch {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Of a streamed command's output, at least this much of the end is kept.
+constexpr size_t keptOutputSize = 4 << 20;
 
 [[noreturn]] void fail(std::string_view what, int error = errno) {
   throw Error(concat("cannot ", what, ": ", toLower(std::strerror(error))));
@@ -54,6 +60,24 @@ struct Pipe {
       fail("make a pipe");
     reader.reset(ends[0]);
     writer.reset(ends[1]);
+  }
+
+  /// Where `to` is a terminal, the writer is one too, so that a child keeps its colours and its
+  /// line of progress.
+  void openLike(int to) {
+    termios settings{};
+    winsize size{};
+    if (tcgetattr(to, &settings) != 0 || ioctl(to, TIOCGWINSZ, &size) != 0)
+      return open();
+    reader.reset(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
+    if (reader.get() >= 0 && unlockpt(reader.get()) == 0)
+      writer.reset(::open(ptsname(reader.get()), O_WRONLY | O_NOCTTY | O_CLOEXEC));
+    if (writer.get() < 0)
+      return open();
+    // The real terminal translates the line ends.
+    settings.c_oflag &= ~OPOST;
+    tcsetattr(writer.get(), TCSANOW, &settings);
+    ioctl(writer.get(), TIOCSWINSZ, &size);
   }
 
   /// Empty at the end.
@@ -204,6 +228,12 @@ private:
   int stopSignal_ = 0;
 };
 
+bool isSameFile(int one, int other) {
+  struct stat first{}, second{};
+  return fstat(one, &first) == 0 && fstat(other, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
 void writeAll(int descriptor, std::string_view bytes) {
   for (ssize_t count = 0; !bytes.empty(); bytes.remove_prefix(count))
     if (count = write(descriptor, bytes.data(), bytes.size()); count <= 0)
@@ -270,34 +300,45 @@ Finished capture(const Command &command) {
   return {*exitStatus(child, 0), std::move(output)};
 }
 
-Finished stream(const Command &command, Streaming streaming) {
+Finished stream(const Command &command, int output) {
   SignalReader signals;
-  Pipe pipe;
-  if (streaming.keepOutput)
-    pipe.open();
-  const pid_t child = spawn(
-      command, {{STDOUT_FILENO, streaming.keepOutput ? pipe.writer.get() : streaming.output}});
-  pipe.writer.reset();
+  const std::array destinations{output, STDERR_FILENO};
+  std::array<Pipe, 2> pipes;
+  pipes[0].openLike(output);
+  // One pipe for both keeps their order.
+  const bool isShared = isSameFile(output, STDERR_FILENO);
+  if (!isShared)
+    pipes[1].openLike(STDERR_FILENO);
+  const pid_t child = spawn(command, {{STDOUT_FILENO, pipes[0].writer.get()},
+                                      {STDERR_FILENO, pipes[isShared ? 0 : 1].writer.get()}});
+  for (Pipe &pipe : pipes)
+    pipe.writer.reset();
 
-  std::string output;
+  std::string kept;
   std::optional<int> status;
-  std::array<pollfd, 2> watched{{{signals.descriptor(), POLLIN}, {pipe.reader.get(), POLLIN}}};
-  // A daemon that the child started may hold the pipe open, so its end is not waited for.
+  std::array<pollfd, 3> watched{{{pipes[0].reader.get(), POLLIN},
+                                 {pipes[1].reader.get(), POLLIN},
+                                 {signals.descriptor(), POLLIN}}};
+  // A daemon that the child started may hold a pipe open, so its end is not waited for.
   while (poll(watched.data(), watched.size(), status ? 0 : -1) > 0 || !status) {
     signals.passOn(status ? std::nullopt : std::optional(child));
-    if (watched[1].revents != 0) {
-      const std::string part = pipe.read();
-      writeAll(streaming.output, part);
-      output += part;
+    for (size_t index = 0; index < pipes.size(); ++index) {
+      if (watched[index].revents == 0)
+        continue;
+      const std::string part = pipes[index].read();
+      writeAll(destinations[index], part);
+      kept += part;
       if (part.empty())
-        watched[1].fd = -1;
+        watched[index].fd = -1;
     }
+    if (kept.size() > 2 * keptOutputSize)
+      kept.erase(0, kept.size() - keptOutputSize);
     if (!status)
       status = exitStatus(child, WNOHANG);
   }
   if (signals.stopSignal() != 0)
     throw Interrupted(signals.stopSignal());
-  return {*status, std::move(output)};
+  return {*status, std::move(kept)};
 }
 
 void replaceProcess(const std::string &program, const Command &command) {

@@ -47,16 +47,10 @@ std::string ownProgram();
 /// Runs a command with no input, and keeps its output and errors. Safe on any thread.
 Finished capture(const Command &command);
 
-struct Streaming {
-  /// The descriptor that gets its standard output.
-  int output = 1;
-  /// Keep that output too. The child then sees no terminal.
-  bool keepOutput = false;
-};
-
-/// Runs a command as the user would: on this process's input and errors, with Ctrl-C and other
-/// requests to stop passed on. After one of those it throws `Interrupted`.
-Finished stream(const Command &command, Streaming streaming = {});
+/// Runs a command as the user would: on this process's input and errors, with its standard output
+/// on the descriptor `output`. The end of what it writes to either is kept too. Ctrl-C and other
+/// requests to stop are passed on, and after one of those it throws `Interrupted`.
+Finished stream(const Command &command, int output);
 
 /// Becomes `program`, which is given all of the command's arguments, the first as its name.
 [[noreturn]] void replaceProcess(const std::string &program, const Command &command);

@@ -106,7 +106,7 @@ private:
     for (const auto &[name, value] : recipe_.defines)
       command.push_back(concat("-D", name, '=', value));
     if (run_.buildFolder.empty()) {
-      const std::string output = run(Stage::Configuring, command, /*keepOutput=*/true);
+      const std::string output = run(Stage::Configuring, command);
       if (run_.status != 0)
         return false;
       run_.buildFolder = configuredFolder(output);
@@ -237,14 +237,14 @@ private:
                        Version::parse(run_.calls.back().version).value_or(Version{})};
   }
 
-  std::string run(Stage stage, const Arguments &arguments, bool keepOutput = false) {
+  std::string run(Stage stage, const Arguments &arguments) {
     // CMake's trials of the compiler are no part of the record, and matter only to a rewrite.
     const bool intercepts = recipe_.retarget || stage != Stage::Configuring;
     const Command command{arguments, recipe_.directory,
                           intercepts ? interception_.enter(environment_) : environment_};
     run_.commands.push_back(command.display());
     console_.announce(stage == Stage::Building ? "building" : "configuring", run_.commands.back());
-    Finished finished = stream(command, {console_.output, keepOutput});
+    Finished finished = stream(command, console_.output);
     run_.status = finished.status;
     return std::move(finished.output);
   }

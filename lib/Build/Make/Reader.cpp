@@ -129,6 +129,8 @@ private:
   bool onStep(const make::Step &step, const Text &line) override {
     step_ = step;
     step_.isExtra |= isInExtra_;
+    if (!step_.isExtra && !step.doubt)
+      reading_.ruleOutputs.insert(path::resolve(request_->directory, step.target));
     // A built-in rule is written nowhere, so the place that makes nvcc its compiler stands for it.
     if (size_t nvcc = line.str().find("nvcc"); !step_.place && nvcc != Text::npos)
       step_.place = line.originAt(nvcc);
