@@ -56,7 +56,7 @@ void addKernels(Inventory &inventory, const std::string &name, const Module &mod
       if (!load.entry)
         continue;
       Inventory::PerGpu &summary = inventory.gpus[gpu];
-      summary = {true, std::max(summary.driver, needs.forLoad(load))};
+      summary = {true, std::max(summary.driver, needs.forLoad(load, fleet.gpus[gpu].capability))};
       eachRecord(index.loadedBy(load), [&](Verdicts &verdicts) {
         verdicts[gpu] = std::min(verdicts[gpu], load.verdict);
       });

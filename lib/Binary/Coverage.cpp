@@ -37,6 +37,13 @@ public:
     return known->second ? &container.entry(*known->second) : nullptr;
   }
 
+  const Entry *pickPtx(const Container &container) const {
+    ImageSet ptx = container.images;
+    std::erase_if(ptx, [](const Image &image) { return image.kind != Image::Kind::Ptx; });
+    const std::optional<Image> image = loadedImage(ptx, capability_, support_);
+    return image ? &container.entry(*image) : nullptr;
+  }
+
   Load load(const Container &container) {
     const Entry *entry = pick(container);
     if (!entry || !entry->holdsCode)
@@ -96,24 +103,24 @@ const Entry *linkedFrom(const Container &input, Arch target) {
 
 std::vector<Load> loadsOfLinked(const std::vector<const Container *> &inputs,
                                 const std::vector<const Container *> &links, Picker &picker) {
-  std::vector<const Entry *> linked;
+  std::vector<std::pair<const Container *, const Entry *>> linked;
   for (const Container *link : links)
     if (const Entry *entry = picker.pick(*link))
-      linked.push_back(entry);
-  // A link with no cubin for the GPU is done again by the driver, which needs all of its inputs.
+      linked.emplace_back(link, entry);
+  // A link with no cubin for the GPU is done again by the driver, from the PTX of all its inputs.
   // That is not relied on to mend a link that found no code at all.
   const bool driverLinks =
       linked.size() < links.size() && links.front()->holdsCode &&
-      std::ranges::all_of(inputs, [&](const Container *input) { return picker.pick(*input); });
+      std::ranges::all_of(inputs, [&](const Container *input) { return picker.pickPtx(*input); });
 
   std::vector<Load> loads;
   for (const Container *input : inputs) {
     Load load{input};
     if (driverLinks)
-      load = {input, Verdict::Jit, picker.pick(*input)};
-    for (const Entry *cubin : linked)
+      load = {input, Verdict::Jit, picker.pickPtx(*input)};
+    for (const auto &[link, cubin] : linked)
       if (const Entry *source = cubin->holdsCode ? linkedFrom(*input, cubin->image.arch) : nullptr)
-        load = {input, Verdict::Native, source, /*throughDeviceLink=*/true};
+        load = {input, Verdict::Native, source, link, cubin};
     loads.push_back(load);
   }
   return loads;
@@ -148,8 +155,9 @@ DriverSupport DriverNeeds::support(std::optional<unsigned> driver) const {
   return {driver, cubins, ptx};
 }
 
-unsigned DriverNeeds::forLoad(const Load &load) const {
-  return load.verdict == Verdict::Jit ? std::max(cubins, ptx) : cubins;
+unsigned DriverNeeds::forLoad(const Load &load, Arch capability) const {
+  const unsigned code = load.verdict == Verdict::Jit ? std::max(cubins, ptx) : cubins;
+  return code == 0 ? 0 : std::max(code, firstDriverFor(capability));
 }
 
 std::vector<Load> loadsOf(const Module &module, Arch capability, DriverSupport support) {

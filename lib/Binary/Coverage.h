@@ -13,8 +13,13 @@ struct Load {
   Verdict verdict = Verdict::NoImage;
   /// The container's image that the code comes from; null where there is none.
   const Entry *entry = nullptr;
-  /// The driver loads the image that a device link made from `entry`, and not `entry` itself.
-  bool throughDeviceLink = false;
+  /// Where the driver loads what a device link made from `entry`: that link, and its image.
+  const Container *link = nullptr;
+  const Entry *linked = nullptr;
+
+  /// The image that the GPU runs, and the container of that.
+  const Entry *picked() const { return linked ? linked : entry; }
+  const Container &pickedFrom() const { return link ? *link : *container; }
 };
 
 /// The oldest drivers that take a module's code; 0 where not known.
@@ -25,7 +30,7 @@ struct DriverNeeds {
   static DriverNeeds of(const Module &module);
   /// With no `driver`, one that is new enough is assumed.
   DriverSupport support(std::optional<unsigned> driver) const;
-  unsigned forLoad(const Load &load) const;
+  unsigned forLoad(const Load &load, Arch capability) const;
 };
 
 /// One for each container that holds code. A device link and its inputs hold the same code, so

@@ -79,14 +79,14 @@ std::set<uint64_t> deviceLinkAddresses(const object::ObjectFile &file) {
   return addresses;
 }
 
-std::vector<std::string> neededLibraries(const Elf &file) {
+std::vector<std::string> dynamicStrings(const Elf &file, int64_t wanted) {
   std::vector<std::string> names;
   for (const Elf::Elf_Shdr &section : orCorrupt(file.sections())) {
     if (section.sh_type != llvm::ELF::SHT_DYNAMIC)
       continue;
     const llvm::StringRef strings = orCorrupt(file.getLinkAsStrtab(section));
     for (const Elf::Elf_Dyn &tag : orCorrupt(file.getSectionContentsAsArray<Elf::Elf_Dyn>(section)))
-      if (tag.getTag() == llvm::ELF::DT_NEEDED)
+      if (tag.getTag() == wanted)
         names.push_back(strings.substr(tag.getVal()).split('\0').first.str());
   }
   return names;
@@ -119,7 +119,7 @@ unsigned runtimeMajor(llvm::StringRef library) {
 unsigned runtimeOf(const object::ObjectFile &file) {
   std::vector<std::string> libraries;
   if (const auto *elf = llvm::dyn_cast<object::ELF64LEObjectFile>(&file))
-    libraries = neededLibraries(elf->getELFFile());
+    libraries = dynamicStrings(elf->getELFFile(), llvm::ELF::DT_NEEDED);
   else if (const auto *coff = llvm::dyn_cast<object::COFFObjectFile>(&file))
     libraries = neededLibraries(*coff);
   unsigned major = 0;
@@ -134,6 +134,19 @@ bool isHostObject(std::string_view bytes) {
   const llvm::file_magic magic = llvm::identify_magic(bytes);
   return bytes.starts_with(llvm::ELF::ElfMagic) || magic == llvm::file_magic::coff_object ||
          magic == llvm::file_magic::pecoff_executable;
+}
+
+Dependencies readDependencies(std::string_view bytes) {
+  if (!bytes.starts_with(llvm::ELF::ElfMagic) ||
+      object::getElfArchType(bytes) !=
+          std::pair<unsigned char, unsigned char>(llvm::ELF::ELFCLASS64, llvm::ELF::ELFDATA2LSB))
+    return {};
+  const Elf file = orCorrupt(Elf::create(bytes));
+  std::vector<std::string> paths = dynamicStrings(file, llvm::ELF::DT_RUNPATH);
+  if (paths.empty())
+    paths = dynamicStrings(file, llvm::ELF::DT_RPATH);
+  return {file.getHeader().e_machine, dynamicStrings(file, llvm::ELF::DT_NEEDED),
+          splitWords(join(paths, ":"), ":")};
 }
 
 Module readHostObject(std::string_view bytes) {

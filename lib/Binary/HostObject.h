@@ -10,4 +10,14 @@ bool isHostObject(std::string_view bytes);
 /// The containers of an object, library or program, with their roles, and the runtime it needs.
 Module readHostObject(std::string_view bytes);
 
+/// What the dynamic loader is told by an ELF program or shared library.
+struct Dependencies {
+  unsigned machine = 0;
+  std::vector<std::string> libraries;
+  /// As written, with $ORIGIN.
+  std::vector<std::string> runPath;
+};
+/// Empty for any other file.
+Dependencies readDependencies(std::string_view bytes);
+
 } // namespace cuarch

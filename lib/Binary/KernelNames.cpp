@@ -32,7 +32,47 @@ bool changesBetweenBuilds(std::string_view scope) {
   return scope.starts_with("_INTERNAL_") || scope.starts_with("_GLOBAL__N_");
 }
 
+/// Takes the bracketed list that ends `text` off it, and gives its items.
+std::vector<std::string> takeTrailingList(std::string_view &text) {
+  std::vector<std::string> items;
+  size_t depth = 0, end = text.size() - 1;
+  for (size_t at = text.size(); at-- > 0;) {
+    depth += isAnyOf(text[at], ")>]}");
+    depth -= isAnyOf(text[at], "(<[{");
+    if (depth == 0 || (depth == 1 && text[at] == ',')) {
+      if (at + 1 < end)
+        items.insert(items.begin(), replaceAll(text.substr(at + 1, end - at - 1), " ", ""));
+      end = at;
+    }
+    if (depth == 0)
+      break;
+  }
+  text = text.substr(0, end);
+  return items;
+}
+
+/// Clang writes 64U where the demangler writes 64u or (unsigned short)64.
+std::string withPlainNumber(std::string argument) {
+  if (argument == "true" || argument == "false")
+    return argument == "true" ? "1" : "0";
+  const std::string_view value =
+      trim(std::string_view(argument).substr(argument.rfind(')') + 1), "uUlL");
+  return parseInteger(value) ? std::string(value) : argument;
+}
+
 } // namespace
+
+Signature parseSignature(std::string_view text) {
+  Signature signature;
+  if (text.ends_with(')'))
+    signature.parameters = takeTrailingList(text).size();
+  if (text.ends_with('>'))
+    for (std::string &argument : takeTrailingList(text))
+      signature.templateArguments.push_back(withPlainNumber(std::move(argument)));
+  constexpr std::string_view returnType = "void ";
+  signature.name = text.substr(text.starts_with(returnType) ? returnType.size() : 0);
+  return signature;
+}
 
 std::string stableKernelName(std::string_view mangled) {
   const std::string name = llvm::demangle(withoutStaticPrefix(mangled));

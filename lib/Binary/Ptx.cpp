@@ -1,4 +1,5 @@
 #include "Binary/Contents.h"
+#include "Binary/Opcodes.h"
 
 #include <algorithm>
 
@@ -29,6 +30,8 @@ public:
     return token;
   }
 
+  void skipLine() { skipPast("\n", 0); }
+
 private:
   static bool isWordChar(char c) { return isIdentifierChar(c) || c == '.' || c == '$' || c == '%'; }
 
@@ -55,16 +58,48 @@ private:
   std::string_view rest_;
 };
 
-/// The name after `.entry` or `.func`, which attributes and return values may precede.
+/// The name after `.entry`, `.func` or `call`, which attributes and return values may precede.
 std::string_view functionName(PtxLexer &lexer) {
   int depth = 0;
   for (std::string_view token = lexer.next(); !token.empty(); token = lexer.next()) {
     if (token == "(" || token == ")")
       depth += token == "(" ? 1 : -1;
-    else if (depth <= 0 && !token.starts_with('.'))
+    else if (depth <= 0 && token != "," && !token.starts_with('.'))
       return token;
   }
   return {};
+}
+
+/// Reads on from a function's opening brace, to its end or to the first instruction that does work.
+Work workOfBody(PtxLexer &lexer) {
+  Work work = Work::None;
+  std::set<std::string_view> labels;
+  for (int depth = 1; depth > 0 && work != Work::Some;) {
+    const std::string_view token = lexer.next();
+    if (token.empty())
+      throwCorrupt("the PTX ends inside a function");
+    if (token == "{" || token == "}") {
+      depth += token == "{" ? 1 : -1;
+    } else if (token == ".loc") {
+      // The one statement that ends with no semicolon.
+      lexer.skipLine();
+    } else if (token == "@") {
+      if (lexer.next() == "!")
+        lexer.next();
+    } else if (!contains(token, ".") && PtxLexer(lexer).next() == ":") {
+      labels.insert(token);
+      lexer.next();
+    } else if (token != ";") {
+      if (token == "call" || token.starts_with("call."))
+        work = combined(work, workOfCall(functionName(lexer)));
+      else if (token.starts_with("bra") && labels.contains(PtxLexer(lexer).next()))
+        work = Work::Some;
+      else if (!token.starts_with('.'))
+        work = combined(work, workOfPtxInstruction(token));
+      lexer.nextOf(";");
+    }
+  }
+  return work;
 }
 
 } // namespace
@@ -103,6 +138,19 @@ Contents contentsOfPtx(std::string_view text) {
   if (depth > 0)
     throwCorrupt("the PTX ends inside a function");
   return contents;
+}
+
+std::vector<BuiltKernel> kernelsOfPtx(std::string_view text, Image image) {
+  std::vector<BuiltKernel> kernels;
+  PtxLexer lexer(text);
+  for (std::string_view token = lexer.next(); !token.empty(); token = lexer.next()) {
+    if (token != ".entry")
+      continue;
+    const std::string_view name = functionName(lexer);
+    if (lexer.nextOf("{;") == "{")
+      kernels.push_back({std::string(name), image, workOfBody(lexer)});
+  }
+  return kernels;
 }
 
 } // namespace cuarch

@@ -1,6 +1,7 @@
 #include "Binary/Summary.h"
 
 #include "Binary/Kernels.h"
+#include "Support/Collections.h"
 
 #include <algorithm>
 #include <span>
@@ -10,6 +11,8 @@ namespace {
 
 /// Up to this much code is unpacked unasked to name kernels, which takes tens of milliseconds.
 constexpr uint64_t unpackBudget = 16 << 20;
+/// And up to this much of what one GPU picks, to find kernels with no body, which takes a second.
+constexpr uint64_t bodiesBudget = 512 << 20;
 constexpr size_t sampleSize = 5;
 
 uint64_t unpackedSizeOf(const Module &module) {
@@ -17,6 +20,14 @@ uint64_t unpackedSizeOf(const Module &module) {
   for (const Container &container : module.containers)
     for (const Entry &entry : container.entries)
       size += std::min(entry.unpackedSize, unpackBudget + 1);
+  return size;
+}
+
+uint64_t unpackedSizeOf(const std::vector<Load> &loads) {
+  uint64_t size = 0;
+  for (const Load &load : loads)
+    if (load.entry)
+      size += std::min(load.entry->unpackedSize, bodiesBudget + 1);
   return size;
 }
 
@@ -51,7 +62,7 @@ std::set<std::string> someLacked(const std::vector<Load> &loads, KernelIndex &in
 class ModuleSummary {
 public:
   ModuleSummary(const Module &module, const Fleet &fleet, bool allKernels)
-      : module_(module), fleet_(fleet), needs_(DriverNeeds::of(module)),
+      : module_(module), fleet_(fleet), needs_(DriverNeeds::of(module)), allKernels_(allKernels),
         readsAll_(allKernels || unpackedSizeOf(module) <= unpackBudget) {}
 
   FileImages make() {
@@ -91,9 +102,16 @@ private:
       if (!load.entry)
         continue;
       ++result.containersLoaded;
-      result.driver = std::max(result.driver, needs_.forLoad(load));
+      result.driver = std::max(result.driver, needs_.forLoad(load, gpu.capability));
     }
+    if (fleet_.driver && result.containersLoaded < loads.size())
+      result.newerDriver = newerDriverFor(gpu);
     if (fleet_.declared) {
+      result.bodiesUnread = !allKernels_ && unpackedSizeOf(loads) > bodiesBudget;
+      if (!result.bodiesUnread)
+        result.compiledOut = kernels_.compiledOutOf(loads);
+      if (allKernels_)
+        result.kernels = kernels_.builtFor(loads);
       const auto lacked = readsAll_ ? allLacked(loads, kernels_) : someLacked(loads, kernels_);
       result.lackedKernels.assign(lacked.begin(), lacked.end());
     }
@@ -101,9 +119,18 @@ private:
     return result;
   }
 
+  unsigned newerDriverFor(const Gpu &gpu) const {
+    unsigned needed = 0;
+    for (const Load &load : loadsOf(module_, gpu.capability, {}))
+      if (load.entry)
+        needed = std::max(needed, needs_.forLoad(load, gpu.capability));
+    return needed > std::max(*fleet_.driver, firstDriverFor(gpu.capability)) ? needed : 0;
+  }
+
   const Module &module_;
   const Fleet &fleet_;
   DriverNeeds needs_;
+  bool allKernels_;
   bool readsAll_;
   KernelIndex kernels_;
 };
@@ -116,6 +143,11 @@ void addOutcome(GpuOutcome &whole, const GpuOutcome &part, bool isFirst) {
     whole.verdict = allLoad ? Verdict::Jit : Verdict::Partial;
   whole.containersLoaded += part.containersLoaded;
   whole.driver = std::max(whole.driver, part.driver);
+  whole.newerDriver = std::max(whole.newerDriver, part.newerDriver);
+  whole.bodiesUnread |= part.bodiesUnread;
+  appendAll(whole.compiledOut, part.compiledOut);
+  sortUnique(whole.compiledOut);
+  appendAll(whole.kernels, part.kernels);
   whole.lacksMore |= part.lacksMore;
   std::vector<std::string> lacked;
   std::ranges::set_union(whole.lackedKernels, part.lackedKernels, std::back_inserter(lacked));

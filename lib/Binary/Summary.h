@@ -14,7 +14,8 @@ struct Fleet {
 };
 
 /// What the file holds, and how each GPU fares with it. A declared GPU is told the kernels that it
-/// lacks: all of them for a small file or with `allKernels`, and otherwise a sample.
+/// lacks: all of them for a small file or with `allKernels`, and otherwise a sample. It is told too
+/// of those that are compiled out, and with `allKernels` of each that it loads.
 FileImages summarise(const BinaryFile &file, const Fleet &fleet, bool allKernels = false);
 
 } // namespace cuarch

@@ -2,6 +2,8 @@
 
 #include "Support/RulesTable.h"
 
+#include <llvm/Support/MathExtras.h>
+
 namespace cuarch {
 
 const BlockLimits &BlockLimits::builtin() {
@@ -10,9 +12,20 @@ const BlockLimits &BlockLimits::builtin() {
     return BlockLimits{.warpSize = table["warp"].number(),
                        .sharedBytes = table["shared"].number() * kib,
                        .reservedBytes = table["reserved"]["shared"].number() * kib,
-                       .reservedSince = table["reserved"]["since"].number()};
+                       .reservedSince = table["reserved"]["since"].number(),
+                       .reservedInCubinsSince = table["reserved"]["in-cubins"].number(),
+                       .threads = table["threads"].number(),
+                       .registers = table["registers"]["most"].number(),
+                       .registerUnit = table["registers"]["unit"].number(),
+                       .warpUnit = table["registers"]["warps"].number()};
   }();
   return limits;
+}
+
+uint64_t BlockLimits::threadsWith(uint64_t registersPerThread) const {
+  const uint64_t perWarp =
+      llvm::alignTo(std::max<uint64_t>(registersPerThread, 1) * warpSize, registerUnit);
+  return std::min(threads, llvm::alignDown(registers / perWarp, warpUnit) * warpSize);
 }
 
 } // namespace cuarch

@@ -15,8 +15,16 @@ struct BlockLimits {
   uint64_t sharedBytes = 0;
   uint64_t reservedBytes = 0;
   unsigned reservedSince = 0;
+  unsigned reservedInCubinsSince = 0;
+  uint64_t threads = 0;
+  uint64_t registers = 0;
+  uint64_t registerUnit = 0;
+  uint64_t warpUnit = 0;
 
   static const BlockLimits &builtin();
+
+  /// The largest block that the registers allow, where each thread takes this many.
+  uint64_t threadsWith(uint64_t registersPerThread) const;
 
   uint64_t sharedBytesOfMultiprocessor(const Architecture &gpu) const {
     return gpu.sharedMemoryKib * kib + (gpu.arch.number >= reservedSince ? reservedBytes : 0);

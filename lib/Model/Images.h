@@ -6,18 +6,52 @@
 
 namespace cuarch {
 
+/// A kernel as one image holds it.
+struct BuiltKernel {
+  /// `Unknown` is for code in an encoding that the tables lack.
+  enum class Work { None, OnlyTraps, OnlyPrints, Some, Unknown };
+
+  std::string name;
+  Image image;
+  Work work = Work::Unknown;
+  /// These are read from cubins alone, and are otherwise 0.
+  unsigned registers = 0;
+  uint64_t staticSharedBytes = 0;
+  /// The threads of a block that its bounds allow, and that they require; 0 where it has none.
+  uint64_t maxThreads = 0;
+  uint64_t requiredThreads = 0;
+};
+
+/// A kernel that does no work in the image that a GPU picks, and has a body in another.
+struct CompiledOutKernel {
+  std::string name;
+  Image image;
+  BuiltKernel::Work work = BuiltKernel::Work::None;
+  Image bodyIn;
+
+  auto operator<=>(const CompiledOutKernel &) const = default;
+};
+
 /// How one GPU fares with a built file.
 struct GpuOutcome {
   Gpu gpu;
   Verdict verdict = Verdict::NoImage;
   /// How many of the file's containers it can load.
   size_t containersLoaded = 0;
-  /// The oldest driver that loads what this GPU picks; 0 where not known.
+  /// The oldest driver that knows this GPU and loads what it picks; 0 where not known.
   unsigned driver = 0;
+  /// Where the driver to support is too old for some of that, the one that it takes; else 0.
+  unsigned newerDriver = 0;
   /// Demangled and sorted. Only declared GPUs have them looked up.
   std::vector<std::string> lackedKernels;
   /// Not all were looked up, so `lackedKernels` is at most a sample.
   bool lacksMore = false;
+  /// With demangled names, and sorted. Only declared GPUs have them looked up.
+  std::vector<CompiledOutKernel> compiledOut;
+  /// The images that it picks were too large to look for those unasked.
+  bool bodiesUnread = false;
+  /// Each kernel that it loads, where all were asked for.
+  std::vector<BuiltKernel> kernels;
 };
 
 /// What a built file holds, and where it runs.
@@ -82,6 +116,8 @@ struct Inspection {
   std::vector<FileImages> files;
   /// The GPUs are the user's own, and not the standard set.
   bool gpusDeclared = false;
+  /// The oldest driver to support.
+  std::optional<unsigned> driver;
   std::optional<Comparison> comparison;
 };
 

@@ -60,8 +60,8 @@ Problem notServed(const Subject &subject, const Module &module, const Container 
   const std::vector<Load> withAnyDriver = loadsOf(module, gpu.capability, {});
   const auto load = std::ranges::find(withAnyDriver, &container, &Load::container);
   if (load->entry) {
-    problem.message = concat(part, "needs driver ", needs.forLoad(*load), " on ", gpu.label(),
-                             ", and the oldest to support is ", *subject.fleet.driver);
+    problem.message = concat(part, "needs driver ", needs.forLoad(*load, gpu.capability), " on ",
+                             gpu.label(), ", and the oldest to support is ", *subject.fleet.driver);
     problem.symptom = "CUDA driver version is insufficient for CUDA runtime version";
     if (needs.support(subject.fleet.driver).takes(Image::Kind::Cubin, gpu.capability))
       problem.symptom = "the provided PTX was compiled with an unsupported toolchain.";
@@ -95,12 +95,13 @@ Verdict judge(const std::vector<Subject> &subjects, const Subject &subject, cons
   return required.empty() ? Verdict::Native : verdictOf(required);
 }
 
-void addVerdict(Proof &proof, const Gpu &gpu, Verdict verdict, unsigned driver) {
-  const auto known = std::ranges::find(proof.gpus, gpu, &GpuOutcome::gpu);
+void addVerdict(Proof &proof, const GpuOutcome &outcome, Verdict verdict) {
+  auto known = std::ranges::find(proof.gpus, outcome.gpu, &GpuOutcome::gpu);
   if (known == proof.gpus.end())
-    return proof.gpus.push_back({.gpu = gpu, .verdict = verdict, .driver = driver});
+    known = proof.gpus.insert(known, {.gpu = outcome.gpu, .verdict = verdict});
   known->verdict = std::max(known->verdict, verdict);
-  known->driver = std::max(known->driver, driver);
+  known->driver = std::max(known->driver, outcome.driver);
+  known->newerDriver = std::max(known->newerDriver, outcome.newerDriver);
 }
 
 Problem emptyLink(const FileImages &images) {
@@ -135,8 +136,7 @@ void proveCoverage(const std::vector<Subject> &subjects, Proof &proof) {
     proof.outputs.push_back({images, subject.target, llvm::toHex(hash, /*LowerCase=*/true)});
     if (subject.fleet.declared == proof.gpusDeclared)
       for (const GpuOutcome &outcome : images.gpus)
-        addVerdict(proof, outcome.gpu, judge(subjects, subject, outcome.gpu, problems),
-                   outcome.driver);
+        addVerdict(proof, outcome, judge(subjects, subject, outcome.gpu, problems));
     if (!subject.fleet.declared && !images.emptyLinks.empty())
       problems.push_back(emptyLink(images));
   }

@@ -62,7 +62,7 @@ int runInspect(const Options &options) {
     return proof.verified() ? 0 : 1;
   }
 
-  Inspection inspection{.gpusDeclared = fleet.declared};
+  Inspection inspection{.gpusDeclared = fleet.declared, .driver = fleet.driver};
   for (const BinaryFile &file : release.files)
     inspection.files.push_back(summarise(file, fleet, options.allKernels));
   if (!options.against.empty()) {

@@ -9,19 +9,26 @@ namespace {
 
 using Regression = Comparison::Regression;
 
-constexpr size_t kernelsShown = 5;
-constexpr size_t longestKernelName = 160;
-
-std::string gpusInWords(const std::vector<Gpu> &gpus) {
-  std::vector<std::string> names;
-  names.reserve(gpus.size());
-  for (const Gpu &gpu : gpus)
-    names.push_back(gpu.name);
-  return listInWords(names, "and", 12);
+/// There is an image for the GPU, and the driver is why nothing loads.
+bool hasOldDriver(const GpuOutcome &outcome) {
+  return outcome.verdict == Verdict::NoImage && outcome.newerDriver != 0;
 }
 
-std::string driverInWords(const FileImages &file) {
+/// "525 or newer", or where declared GPUs differ "525 or newer on a100; 570 or newer on b200".
+std::string driverInWords(const FileImages &file, bool gpusDeclared) {
+  std::map<unsigned, std::vector<Gpu>> byDriver;
+  for (const GpuOutcome &outcome : file.gpus)
+    if (const unsigned driver = std::max(outcome.driver, outcome.newerDriver);
+        driver && gpusDeclared)
+      byDriver[driver].push_back(outcome.gpu);
+  std::vector<std::string> parts;
+  parts.reserve(byDriver.size());
+  for (const auto &[driver, gpus] : byDriver)
+    parts.push_back(
+        concat(driver, " or newer", byDriver.size() > 1 ? " on " + gpuNamesInWords(gpus) : ""));
   std::string text = file.driver ? concat(file.driver, " or newer") : "not known";
+  if (!parts.empty())
+    text = join(parts, "; ");
   if (file.runtime)
     text += concat(", with the shared CUDA ", file.runtime, " runtime");
   if (file.ptxDriver > file.driver)
@@ -37,7 +44,7 @@ std::string growth(const Comparison::Sizes &sizes) {
 }
 
 std::string regressionInWords(const Regression &regression) {
-  const std::string gpus = gpusInWords(regression.gpus);
+  const std::string gpus = gpuNamesInWords(regression.gpus);
   const std::string kernels = counted(regression.kernels.size(), "kernel");
   const bool one = regression.kernels.size() == 1;
   switch (regression.kind) {
@@ -58,8 +65,8 @@ std::string regressionInWords(const Regression &regression) {
 
 class Writer {
 public:
-  Writer(const Terminal &terminal, bool allKernels)
-      : terminal_(terminal), allKernels_(allKernels) {}
+  Writer(const Terminal &terminal, bool allKernels, bool gpusDeclared)
+      : terminal_(terminal), allKernels_(allKernels), gpusDeclared_(gpusDeclared) {}
 
   std::string file(const FileImages &file) const {
     const std::string name = terminal_.paint(fileInWords(file.path, terminal_), Tone::Bold);
@@ -69,13 +76,14 @@ public:
         concat(name, ": ", sizeInWords(file.size), ", ", counted(file.containers, "container"),
                file.toolkit ? ", from CUDA " + file.toolkit->majorMinor() : "", '\n');
     out += images(file);
-    out += labelledLine("driver", Tone::Faint, driverInWords(file), terminal_);
+    out += labelledLine("driver", Tone::Faint, driverInWords(file, gpusDeclared_), terminal_);
     if (!file.emptyLinks.empty())
       out += labelledLine("link", Tone::Bad,
                           concat("the device link for ", archsInWords(file.emptyLinks),
                                  " holds no function: its objects are for other architectures"),
                           terminal_);
-    return out + verdicts(file) + lacks(file) + members(file);
+    return out + verdicts(file) + lacks(file) + compiledOutLines(file, "", allKernels_, terminal_) +
+           members(file);
   }
 
   std::string comparison(const Comparison &comparison) const {
@@ -94,7 +102,7 @@ public:
     table.push_back(row("in all", comparison.total));
     out += renderTable(table, terminal_, "  ");
     if (!comparison.gpusGained.empty())
-      out += labelledLine("gained", Tone::Good, gpusInWords(comparison.gpusGained), terminal_);
+      out += labelledLine("gained", Tone::Good, gpuNamesInWords(comparison.gpusGained), terminal_);
     if (comparison.kernelsAdded)
       out +=
           labelledLine("added", Tone::Good, counted(comparison.kernelsAdded, "kernel"), terminal_);
@@ -124,15 +132,21 @@ private:
 
   std::string verdicts(const FileImages &file) const {
     std::map<Verdict, std::vector<std::string>> byVerdict;
-    for (const GpuOutcome &outcome : file.gpus)
-      byVerdict[outcome.verdict].push_back(outcome.verdict == Verdict::Partial
-                                               ? concat(outcome.gpu.name, " (",
-                                                        outcome.containersLoaded, " of ",
-                                                        file.containers, ')')
-                                               : outcome.gpu.name);
+    std::vector<std::string> oldDrivers;
+    for (const GpuOutcome &outcome : file.gpus) {
+      if (outcome.newerDriver)
+        oldDrivers.push_back(concat(outcome.gpu.name, " (needs ", outcome.newerDriver, ')'));
+      if (outcome.verdict == Verdict::Partial)
+        byVerdict[outcome.verdict].push_back(
+            concat(outcome.gpu.name, " (", outcome.containersLoaded, " of ", file.containers, ')'));
+      else if (!hasOldDriver(outcome))
+        byVerdict[outcome.verdict].push_back(outcome.gpu.name);
+    }
     std::string out;
     for (const auto &[verdict, names] : byVerdict)
       out += labelledLine(verdictName(verdict), toneOf(verdict), join(names, ", "), terminal_);
+    if (!oldDrivers.empty())
+      out += labelledLine(oldDriverLabel, Tone::Bad, join(oldDrivers, ", "), terminal_);
     return out;
   }
 
@@ -142,34 +156,25 @@ private:
     std::vector<const std::vector<std::string> *> shown;
     for (const GpuOutcome &outcome : file.gpus) {
       const auto isSame = [&](const auto *list) { return *list == outcome.lackedKernels; };
-      if (outcome.lackedKernels.empty() || std::ranges::any_of(shown, isSame))
+      if (outcome.lackedKernels.empty() || hasOldDriver(outcome) ||
+          std::ranges::any_of(shown, isSame))
         continue;
       shown.push_back(&outcome.lackedKernels);
       std::vector<Gpu> gpus;
       for (const GpuOutcome &other : file.gpus)
-        if (isSame(&other.lackedKernels))
+        if (isSame(&other.lackedKernels) && !hasOldDriver(other))
           gpus.push_back(other.gpu);
       const std::string what = outcome.lacksMore ? "kernels such as these; --all-kernels names all"
                                                  : counted(outcome.lackedKernels.size(), "kernel");
       out += terminal_.hanging(
-          "  ", 2, concat(gpusInWords(gpus), gpus.size() == 1 ? " lacks " : " lack ", what));
+          "  ", 2, concat(gpuNamesInWords(gpus), gpus.size() == 1 ? " lacks " : " lack ", what));
       out += kernels(outcome.lackedKernels, !outcome.lacksMore);
     }
     return out;
   }
 
   std::string kernels(const std::vector<std::string> &names, bool countRest = true) const {
-    const size_t count = allKernels_ ? names.size() : std::min(names.size(), kernelsShown);
-    const size_t room = terminal_.width > 20 ? terminal_.width - 4 : longestKernelName;
-    std::string out;
-    for (size_t index = 0; index < count; ++index) {
-      const std::string &name = names[index];
-      const bool fits = allKernels_ || name.size() <= room;
-      out += concat("    ", terminal_.paint(fits ? name : name.substr(0, room - 3) + "..."), '\n');
-    }
-    if (count < names.size() && countRest)
-      out += concat("    and ", names.size() - count, " more; --all-kernels names them\n");
-    return out;
+    return kernelLines(names, allKernels_, countRest, terminal_);
   }
 
   std::string members(const FileImages &file) const {
@@ -186,13 +191,14 @@ private:
 
   const Terminal &terminal_;
   bool allKernels_;
+  bool gpusDeclared_;
 };
 
 std::string legend(const Inspection &inspection, const Terminal &terminal) {
   std::set<Verdict> shown;
   for (const FileImages &file : inspection.files)
     for (const GpuOutcome &outcome : file.gpus)
-      if (file.hasCode())
+      if (file.hasCode() && !hasOldDriver(outcome))
         shown.insert(outcome.verdict);
   std::string out;
   for (const Verdict verdict : shown) {
@@ -213,12 +219,20 @@ std::string unservedGpus(const Inspection &inspection, const Terminal &terminal)
   std::string out;
   for (const FileImages &file : inspection.files) {
     std::vector<Gpu> gpus;
-    for (const GpuOutcome &outcome : file.gpus)
-      if (inspection.gpusDeclared && file.hasCode() && outcome.verdict == Verdict::NoImage)
+    for (const GpuOutcome &outcome : file.gpus) {
+      if (!inspection.gpusDeclared || !file.hasCode() || outcome.verdict != Verdict::NoImage)
+        continue;
+      if (hasOldDriver(outcome))
+        out += errorLine(fileInWords(file.path, terminal),
+                         concat("driver ", *inspection.driver, " is too old for it: ",
+                                outcome.gpu.name, " needs ", outcome.newerDriver),
+                         terminal);
+      else
         gpus.push_back(outcome.gpu);
+    }
     if (!gpus.empty())
       out += errorLine(fileInWords(file.path, terminal),
-                       concat(gpusInWords(gpus), " can load nothing of it"), terminal);
+                       concat(gpuNamesInWords(gpus), " can load nothing of it"), terminal);
   }
   return out;
 }
@@ -227,7 +241,7 @@ std::string unservedGpus(const Inspection &inspection, const Terminal &terminal)
 
 std::string renderInspectionText(const Inspection &inspection, const Terminal &terminal,
                                  bool allKernels) {
-  const Writer writer(terminal, allKernels);
+  const Writer writer(terminal, allKernels, inspection.gpusDeclared);
   std::vector<std::string> blocks;
   blocks.reserve(inspection.files.size());
   for (const FileImages &file : inspection.files)

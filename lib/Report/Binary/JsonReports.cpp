@@ -11,7 +11,7 @@ template <class Enum, size_t Size> Value nameOf(Enum value, const std::string_vi
   return jsonText(names[static_cast<size_t>(value)]);
 }
 
-Value numberOrNull(unsigned number) { return number ? Value(number) : nullptr; }
+Value numberOrNull(uint64_t number) { return number ? Value(number) : nullptr; }
 Value textOrNull(std::string_view text) { return text.empty() ? nullptr : jsonText(text); }
 
 template <class Range, class Write>
@@ -48,6 +48,49 @@ void writeLacks(JsonStream &json, const FileImages &file) {
   });
 }
 
+void writeDrivers(JsonStream &json, llvm::StringRef key, const FileImages &file,
+                  unsigned GpuOutcome::*driver) {
+  json.attributeObject(key, [&] {
+    for (const GpuOutcome &outcome : file.gpus)
+      if (outcome.*driver)
+        json.attribute(toValidUtf8(outcome.gpu.name), outcome.*driver);
+  });
+}
+
+Value workName(BuiltKernel::Work work) {
+  return nameOf(work, {"none", "traps", "prints", "some", "unknown"});
+}
+
+void writeKernels(JsonStream &json, const FileImages &file) {
+  json.attributeObject("empty_kernels", [&] {
+    for (const GpuOutcome &outcome : file.gpus)
+      if (outcome.bodiesUnread)
+        json.attribute(toValidUtf8(outcome.gpu.name), nullptr);
+      else if (!outcome.compiledOut.empty())
+        writeObjects(json, toValidUtf8(outcome.gpu.name), outcome.compiledOut,
+                     [&](const CompiledOutKernel &kernel) {
+                       json.attribute("name", jsonText(kernel.name));
+                       json.attribute("image", kernel.image.name());
+                       json.attribute("work", workName(kernel.work));
+                       json.attribute("body_in", kernel.bodyIn.name());
+                     });
+  });
+  json.attributeObject("kernels", [&] {
+    for (const GpuOutcome &outcome : file.gpus)
+      if (!outcome.kernels.empty())
+        writeObjects(
+            json, toValidUtf8(outcome.gpu.name), outcome.kernels, [&](const BuiltKernel &kernel) {
+              const bool isCubin = kernel.image.kind == Image::Kind::Cubin;
+              json.attribute("name", jsonText(kernel.name));
+              json.attribute("image", kernel.image.name());
+              json.attribute("work", workName(kernel.work));
+              json.attribute("registers", numberOrNull(kernel.registers));
+              json.attribute("shared", isCubin ? Value(kernel.staticSharedBytes) : nullptr);
+              json.attribute("max_threads", numberOrNull(kernel.maxThreads));
+            });
+  });
+}
+
 void writeFile(JsonStream &json, const FileImages &file, const Terminal &terminal) {
   const ImageSet images = file.images();
   json.attribute("path", jsonText(terminal.pathOf(file.path)));
@@ -67,6 +110,9 @@ void writeFile(JsonStream &json, const FileImages &file, const Terminal &termina
   json.attribute("ptx_driver", numberOrNull(file.ptxDriver));
   writeStrings(json, "empty_links", archNames(file.emptyLinks));
   writeLacks(json, file);
+  writeDrivers(json, "drivers", file, &GpuOutcome::driver);
+  writeDrivers(json, "old_driver", file, &GpuOutcome::newerDriver);
+  writeKernels(json, file);
   if (!file.members.empty())
     writeObjects(json, "members", file.members,
                  [&](const FileImages &member) { writeFile(json, member, terminal); });

@@ -37,6 +37,13 @@ std::string gpuLines(const Proof &proof, const Terminal &terminal) {
   for (const GpuOutcome &outcome : proof.gpus) {
     byVerdict[outcome.verdict].push_back(outcome.gpu.name);
     const bool loads = outcome.verdict <= Verdict::Jit;
+    if (!loads && outcome.newerDriver) {
+      table.push_back({{outcome.gpu.name, Tone::Bold},
+                       {outcome.gpu.capability.dotted(), Tone::Faint},
+                       {std::string(oldDriverLabel), Tone::Bad},
+                       {concat("needs driver ", outcome.newerDriver)}});
+      continue;
+    }
     table.push_back({{outcome.gpu.name, Tone::Bold},
                      {outcome.gpu.capability.dotted(), Tone::Faint},
                      {std::string(verdictName(outcome.verdict)), toneOf(outcome.verdict)},
@@ -62,6 +69,9 @@ std::string stepLines(const Proof &proof, const Terminal &terminal) {
   }
   for (const std::string &note : proof.notes)
     out += labelledLine("note", Tone::Info, note, terminal);
+  for (const Proof::Output &output : proof.outputs)
+    out += compiledOutLines(output.images, fileInWords(output.images.path, terminal) + ": ", false,
+                            terminal);
   if (!proof.leftovers.empty()) {
     std::vector<std::string> names;
     names.reserve(proof.leftovers.size());

@@ -25,6 +25,20 @@ TEST(StableKernelName, DropsOnlyWhatChangesBetweenBuilds) {
     EXPECT_EQ(stableKernelName(mangled), stable);
 }
 
+TEST(Signature, ReadsTheDemanglersSpellingAndClangsAlike) {
+  const Signature built =
+      parseSignature("void ns::gemm<Tile<1, 2>, 64u, (short)3, true>(float*, void (*)(int, int))");
+  const Signature written = parseSignature("ns::gemm<Tile<1, 2>, 64U, 3, true>");
+  EXPECT_EQ(built.name, "ns::gemm");
+  EXPECT_EQ(built.templateArguments, (Strings{"Tile<1,2>", "64", "3", "1"}));
+  EXPECT_EQ(built.parameters, 2u);
+  EXPECT_EQ(written.name, built.name);
+  EXPECT_EQ(written.templateArguments, built.templateArguments);
+  EXPECT_EQ(written.parameters, std::nullopt);
+  EXPECT_EQ(parseSignature("(anonymous namespace)::idle()").name, "(anonymous namespace)::idle");
+  EXPECT_EQ(parseSignature("(anonymous namespace)::idle()").parameters, 0u);
+}
+
 TEST(StableFileName, DropsVersionsHashesAndTags) {
   EXPECT_EQ(stableFileName("ops-1.0.libs/libk-0a1b2c3d.so.1.2"), "ops/libk");
   EXPECT_EQ(stableFileName("ops/_C.cpython-312-x86_64-linux-gnu.so"), "ops/_C");
