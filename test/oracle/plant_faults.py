@@ -28,7 +28,7 @@ class Fault:
     name: str
     rule: str
     newest_arch: int
-    """A list with nothing this old gives no image to a GPU that would meet the fault."""
+    """A list with nothing this old gives neither GPU an image with the fault."""
     opening: str
     closing: str = ""
 
@@ -37,7 +37,7 @@ INSTRUCTION = Fault(
     "instruction", "unavailable-feature", 90, ' asm volatile("tcgen05.fence::after_thread_sync;");'
 )
 COMPILED_OUT = Fault(
-    "compiled-out", "empty-kernel", 80, "\n#if __CUDA_ARCH__ >= 900\n", "\n#endif\n"
+    "compiled-out", "empty-kernel", 89, "\n#if __CUDA_ARCH__ >= 900\n", "\n#endif\n"
 )
 # More than an H100 has, since sm_90a may pass 48 KiB.
 SHARED_MEMORY = Fault(
@@ -127,6 +127,10 @@ def copy_project(project, copy):
 
 def classify(plant, report, check_unplanted):
     """The outcome, and the reason for it."""
+    archs = report.sources.get(str(plant.source), {}).get("archs", [])
+    if archs and (oldest := min(int(a.rstrip("af")) for a in archs)) > plant.fault.newest_arch:
+        gpus = "the A100" if oldest == 90 else "both GPUs"
+        return "not counted", f"the project's list ({', '.join(archs)}) leaves out {gpus}"
     findings = plant.findings(report, is_planted=True)
     new = [each for each in findings if any(map(plant.is_in_planted_text, places(each)))]
     if findings and not new:
@@ -137,15 +141,12 @@ def classify(plant, report, check_unplanted):
     if new:
         return "found", describe(new[0])
 
-    archs = report.sources.get(str(plant.source), {}).get("archs", [])
-    if archs and min(int(arch.rstrip("af")) for arch in archs) > plant.fault.newest_arch:
-        gpus = "the A100" if plant.fault is COMPILED_OUT else "both GPUs"
-        return "not counted", f"the project's list ({', '.join(archs)}) leaves out {gpus}"
     verdict, reasons = report.verdict(plant.source), report.reasons(plant.source)
     # A source that fails for another cause still lists what was not decided.
     if verdict == "open" or (verdict == "fails" and reasons):
         return "open", "; ".join(reasons)
-    others = [describe(each) for each in report.findings if each["rule"] == plant.fault.rule]
+    rules = (plant.fault.rule, "gpu-not-covered")
+    others = [describe(each) for each in report.findings if each["rule"] in rules]
     doubts = [f"under {condition}" for condition in plant.function.conditions]
     return "neither", "; ".join([f"{verdict} for [{', '.join(archs)}]", *doubts, *others[:3]])
 
