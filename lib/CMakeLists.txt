@@ -16,7 +16,7 @@ cuarch_library(Fix USES Build)
 cuarch_library(Verify USES Binary Build Project)
 cuarch_library(Report USES Model)
 cuarch_library(Project USES Model LINK cuarch::yaml-cpp)
-cuarch_library(Run USES Project Build Source/Cuda Source/Python Rules Fix)
+cuarch_library(Run USES Project Build Source/Cuda Source/Python Rules Fix Verify)
 cuarch_library(Lsp USES Run Report)
 
 file(GLOB_RECURSE rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*)

@@ -31,6 +31,7 @@ for name in ("HOME", "CUDA_HOME", "LIBRARY_PATH"):
 digest = f"{sys.executable} -S {config.test_source_root}/support/digest.py"
 config.substitutions += [
     ("%check", f"{digest} check"),
+    ("%verdicts", f"{digest} sources"),
     ("%matrix", f"{digest} matrix"),
     ("%unpack", "rm -rf %t && split-file %s %t && cd %t"),
     ("%python", sys.executable),

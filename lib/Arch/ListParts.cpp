@@ -42,6 +42,7 @@ void addKeyword(ArchRequest &request, const Text &keyword, Spelling spelling,
   if (keyword.str() == "native") {
     request.addDoubt(std::make_shared<Doubt>(Doubt::Kind::BuildMachine, keyword.origin(),
                                              "native stands for the build machine's GPUs"));
+    request.asksForNative = true;
     return;
   }
   for (Arch arch : keyword.str() == "all" ? toolkit.allArchs() : toolkit.allMajorArchs())

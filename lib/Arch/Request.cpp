@@ -69,6 +69,7 @@ void ArchRequest::addDoubt(const DoubtRef &why) {
 
 void ArchRequest::add(const ArchRequest &other) {
   addDoubt(other.doubt);
+  asksForNative |= other.asksForNative;
   appendAll(requested, other.requested);
   appendAll(refusals, other.refusals);
   appendAll(overriddenFlags, other.overriddenFlags);

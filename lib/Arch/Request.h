@@ -53,6 +53,9 @@ struct ArchRequest {
   Status status = Status::Known;
   /// Set unless the status is `Known`. `requested` then holds only what is certain.
   DoubtRef doubt;
+  /// nvcc, CMake or torch is asked for the build machine's own architecture, so no script of the
+  /// project decides what becomes of that machine's GPU.
+  bool asksForNative = false;
   std::vector<RequestedImage> requested;
   std::vector<Refusal> refusals;
   /// Each `-arch` that a later one overrides, with the one that wins.

@@ -132,6 +132,7 @@ ArchRequest readTorchList(const Text &list, Version torch, Span user) {
                                 concat("TORCH_CUDA_ARCH_LIST is ", isNative ? "native" : "not set",
                                        ", so torch asks the visible GPUs"),
                                 "pass --env TORCH_CUDA_ARCH_LIST=..."));
+  request.asksForNative = true;
   return request;
 }
 

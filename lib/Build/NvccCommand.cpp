@@ -125,7 +125,7 @@ private:
       undefine(name->str());
     else if (auto folders =
                  cursor.takeOption({"-I", "--include-path", "-isystem", "--system-include"}))
-      addPaths(*folders, options_.includeDirs);
+      addIncludeDirs(*folders);
     else if (auto headers = cursor.takeOption({"-include", "--pre-include"}))
       addPaths(*headers, options_.forcedIncludes);
     else if (auto standard = cursor.takeOption({"-std", "--std"}))
@@ -201,6 +201,10 @@ private:
   }
 
   void readUnknownFlags(const Doubt &doubt) {
+    options_.lacksIncludeDirs |=
+        doubt.kind != Doubt::Kind::BuildMachine &&
+        (doubt.candidates.empty() ||
+         std::ranges::any_of(doubt.candidates, [](auto &each) { return contains(each, "-I"); }));
     if (doubt.candidates.empty() && doubt.kind == Doubt::Kind::Unknown)
       options_.incomplete = true;
     for (const std::string &candidate : doubt.candidates)
@@ -230,6 +234,11 @@ private:
       return std::string_view(define).substr(0, define.find('=')) == name;
     });
     std::erase(options_.unknownDefines, name);
+  }
+
+  void addIncludeDirs(const Text &list) {
+    options_.lacksIncludeDirs |= !list.isKnown();
+    addPaths(list, options_.includeDirs);
   }
 
   void addPaths(const Text &list, std::vector<std::string> &to) const {

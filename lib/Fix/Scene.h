@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Fix/Slot.h"
-#include "Model/SourceSupport.h"
+#include "Model/SourceVerdict.h"
 
 namespace cuarch::fix {
 

@@ -87,9 +87,9 @@ public:
   }
 
 private:
-  SourceSupport supportFor(Image image) const {
+  SourceVerdict verdictFor(Image image) const {
     if (!sourceSupport_)
-      return SourceSupport::Unknown;
+      return notAnalysed();
     bool isCubin = image.kind == Image::Kind::Cubin;
     return sourceSupport_(after_, image.virtualArch,
                           isCubin ? std::optional(image.arch.plain()) : std::nullopt);
@@ -101,15 +101,15 @@ private:
     for (Image image : new_) {
       if (old_.contains(image))
         continue;
-      SourceSupport support = supportFor(image);
+      SourceVerdict verdict = verdictFor(image);
       bool isNewCode = !compiled.contains(image.virtualArch);
       // An empty kernel gives wrong results where a missing image gave an error.
-      if (support >= SourceSupport::EmptyKernel && (isNewCode || image.kind == Image::Kind::Ptx))
+      if (verdict.isFailing() && (isNewCode || image.kind == Image::Kind::Ptx))
         difference_.broken = true;
       // What compiles for one plain architecture does so for the later ones.
       bool mayLackFeatures = (usedSuffixes && image.arch.isPlain()) ||
                              (!compiled.empty() && image.virtualArch < *compiled.begin());
-      if (support == SourceSupport::Unknown && isNewCode && mayLackFeatures && !before_.isRefused())
+      if (verdict.isOpen() && isNewCode && mayLackFeatures && !before_.isRefused())
         difference_.caveat =
             concat("the sources were not shown to work as ", image.virtualArch.compute());
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Model/SourceSupport.h"
+#include "Model/SourceVerdict.h"
 
 namespace cuarch::fix {
 

@@ -76,10 +76,11 @@ public:
   }
 
   void add(const Unresolved &unresolved) {
-    if (unresolved.place.path == document_.path() &&
-        unresolved.kind != Unresolved::Kind::MissingHeader)
-      diagnostics_.push_back(
-          diagnosticAt(unresolved.place, HintSeverity, "not understood: " + unresolved.reason));
+    if (unresolved.place.path == document_.path())
+      diagnostics_.push_back(diagnosticAt(
+          unresolved.place, HintSeverity,
+          (unresolved.kind == Unresolved::Kind::OpenSource ? "open: " : "not understood: ") +
+              unresolved.reason));
   }
 
   void add(const Error &error) {
@@ -185,7 +186,7 @@ std::string workingFolderFor(const std::string &document, std::string workspace,
 /// The findings that no source could take back.
 std::vector<Finding> findingsOnFlagsAlone(const Project &project, FileSystem &files) {
   std::vector<Finding> findings =
-      judgeFlags(project.plan, [](const auto &...) { return SourceSupport::Unknown; }, files);
+      judgeFlags(project.plan, [](const auto &...) { return notAnalysed(); }, files);
   std::erase_if(findings, [](const Finding &finding) {
     return finding.rule == Rule::MissingPtx || finding.rule == Rule::StalePtx;
   });

@@ -83,8 +83,9 @@ struct Finding {
 struct Unresolved {
   enum class Kind {
     Other,
-    /// The text report sums these up in one line.
     MissingHeader,
+    /// It leaves the source at its place open. The reports sum these up.
+    OpenSource,
     /// A worker crashed or passed a limit, so the command exits with 2.
     WorkerFailed,
   };

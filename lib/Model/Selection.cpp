@@ -4,17 +4,18 @@
 
 namespace cuarch {
 
+bool Selection::names(std::string_view path) const {
+  // A hook may name thousands of files. The reader sorts them.
+  return std::binary_search(paths.begin(), paths.end(), path);
+}
+
 bool Selection::covers(const std::string &path) const {
   if (sourcesOfSelectedBuilds.contains(path))
     return true;
-  // A hook may name thousands of files. The reader sorts them.
-  auto isNamed = [&](std::string_view each) {
-    return std::binary_search(paths.begin(), paths.end(), each);
-  };
   for (size_t slash = 0; (slash = path.find('/', slash)) != std::string::npos; ++slash)
-    if (isNamed(std::string_view(path).substr(0, slash)))
+    if (names(std::string_view(path).substr(0, slash)))
       return true;
-  return isNamed(path) || (isNamed("/") && path.starts_with('/'));
+  return names(path) || (names("/") && path.starts_with('/'));
 }
 
 bool Selection::covers(const PlannedTarget &planned) const {

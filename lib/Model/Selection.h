@@ -13,6 +13,10 @@ struct Selection {
   };
   /// The C, C++, CUDA and Python files and model configurations that were named or discovered.
   std::vector<File> files;
+  /// The headers that were named, which are checked through the sources that include them.
+  std::set<std::string> headers;
+  /// The CUDA sources that were not selected, and may include a header that was named.
+  std::vector<File> includers;
   /// The files and folders that were named, absolute.
   std::vector<std::string> paths;
   /// The sources of the builds that were selected whole. Other builds are read only because they
@@ -24,6 +28,8 @@ struct Selection {
 
   /// Whether a target is selected: with its build, or by its own place or one of its sources.
   bool covers(const PlannedTarget &planned) const;
+  /// Whether the path itself was given.
+  bool names(std::string_view path) const;
   /// Whether a source or header is selected by a path or through its build.
   bool covers(const std::string &path) const;
 };

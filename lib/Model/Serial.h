@@ -13,7 +13,8 @@ inline auto serialFields(Version &v) { return std::tie(v.major, v.minor, v.patch
 inline auto serialFields(Unresolved &u) { return std::tie(u.place, u.reason, u.kind); }
 inline auto serialFields(CompileOptions &o) {
   return std::tie(o.defines, o.unknownDefines, o.includeDirs, o.forcedIncludes, o.standard,
-                  o.relocatable, o.unoptimised, o.relaxedConstexpr, o.incomplete);
+                  o.relocatable, o.unoptimised, o.relaxedConstexpr, o.incomplete,
+                  o.lacksIncludeDirs);
 }
 
 } // namespace cuarch

@@ -43,6 +43,8 @@ struct Settings {
   std::vector<GemmWrapper> gemmWrappers;
   Variables defines;
   Variables environment;
+  /// Absolute. They are searched after a build's own include folders, for every source.
+  std::vector<std::string> includeDirs;
   /// Patterns in .gitignore's syntax, relative to `root`.
   std::vector<std::string> exclude;
   /// Levels that replace the rules' own.

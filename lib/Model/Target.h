@@ -20,6 +20,8 @@ struct CompileOptions {
   bool relaxedConstexpr = false;
   /// Some flags were not understood, and could have defined anything.
   bool incomplete = false;
+  /// The build names include folders that are not known.
+  bool lacksIncludeDirs = false;
 
   auto operator<=>(const CompileOptions &) const = default;
 };

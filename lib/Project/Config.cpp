@@ -2,6 +2,7 @@
 
 #include "Support/Collections.h"
 #include "Support/Error.h"
+#include "Support/Path.h"
 #include "Support/Strings.h"
 
 #include <yaml-cpp/yaml.h>
@@ -22,7 +23,7 @@ Keys operator+(Keys keys, const Keys &more) {
 }
 
 const Keys profileKeys =
-    wordKeys + Keys{"define", "env", "exclude", "rules", "targets", "gemm-wrappers"};
+    wordKeys + Keys{"define", "env", "include", "exclude", "rules", "targets", "gemm-wrappers"};
 const Keys topKeys = profileKeys + Keys{"version", "profiles", "custom-gpus", "custom-toolkits"};
 
 /// Every value is read as the text that was written, so 12.10 and `off` keep their meaning.
@@ -149,6 +150,9 @@ private:
         readWords(layer, key, value);
       else if (key == "define" || key == "env")
         readVariables(key == "env" ? layer.environment : layer.defines, key, value);
+      else if (key == "include")
+        for (const std::string &folder : wordsOf(value, key))
+          layer.includeDirs.push_back(path::resolve(path::parent(file_.path()), folder));
       else if (key == "exclude")
         layer.exclude = wordsOf(value, key);
       else if (key == "rules")

@@ -18,6 +18,7 @@ struct SettingsLayer {
   std::optional<unsigned> tensorParallel;
   Variables defines;
   Variables environment;
+  std::vector<std::string> includeDirs;
   std::vector<std::string> exclude;
   std::map<Rule, Level> levels;
   std::vector<TargetSettings> targets;

@@ -52,21 +52,27 @@ std::string repositoryRoot(const std::string &folder, FileSystem &files) {
   }
 }
 
-bool isForeignFolder(const std::string &folder, FileSystem &files) {
+bool isGeneratedFolder(const std::string &folder, FileSystem &files) {
   if (isOneOf(toLower(path::filename(folder)),
-              {".git", "third_party", "third-party", "thirdparty", "3rdparty", "vendor",
-               "node_modules", "site-packages", "cmakefiles", "__pycache__"}))
+              {".git", "node_modules", "site-packages", "cmakefiles", "__pycache__"}))
     return true;
   bool isBuildTree = false;
   bool hasBuildFile = false;
   for (const FileSystem::Entry &entry : files.list(folder)) {
-    if (isOneOf(entry.name, {".git", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}))
+    if (isOneOf(entry.name, {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}))
       return true;
     isBuildTree |= isOneOf(entry.name, {"CMakeCache.txt", "meson-private"});
     hasBuildFile |= entry.name == "CMakeLists.txt";
   }
   // A project that was configured in its own folder is still a project.
   return isBuildTree && !hasBuildFile;
+}
+
+bool isForeignFolder(const std::string &folder, FileSystem &files) {
+  return isOneOf(toLower(path::filename(folder)),
+                 {"third_party", "third-party", "thirdparty", "3rdparty", "vendor"}) ||
+         isGeneratedFolder(folder, files) ||
+         holds(files.list(folder), ".git", &FileSystem::Entry::name);
 }
 
 bool isExcluded(const std::string &path, bool isFolder, const Settings &settings) {

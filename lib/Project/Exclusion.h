@@ -29,8 +29,10 @@ private:
 /// The nearest folder at or above `folder` that holds .git; empty where there is none.
 std::string repositoryRoot(const std::string &folder, FileSystem &files);
 
-/// Whether a folder holds what is not the project's own: a build tree, a virtual environment, a
-/// submodule or vendored code.
+/// Whether a tool made the folder: a build tree, a virtual environment or a cache.
+bool isGeneratedFolder(const std::string &folder, FileSystem &files);
+
+/// Whether a folder holds what is not the project's own: that, a submodule or vendored code.
 bool isForeignFolder(const std::string &folder, FileSystem &files);
 
 /// Whether `exclude` names the path.

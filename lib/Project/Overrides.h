@@ -22,6 +22,8 @@ struct Overrides {
   bool withoutProfiles = false;
   std::map<std::string, std::string> defines;
   std::map<std::string, std::string> environment;
+  /// Absolute.
+  std::vector<std::string> includeDirs;
   std::vector<Rule> select;
   std::vector<Rule> ignore;
 };

@@ -99,6 +99,7 @@ void SettingsLayer::applyTo(Settings &settings) const {
     settings.environment[name] = value;
   for (const auto &[rule, level] : levels)
     settings.levels[rule] = level;
+  settings.includeDirs.insert(settings.includeDirs.begin(), includeDirs.begin(), includeDirs.end());
   appendAll(settings.exclude, exclude);
   appendAll(settings.targets, targets);
   appendAll(settings.gemmWrappers, gemmWrappers);

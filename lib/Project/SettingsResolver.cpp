@@ -24,6 +24,7 @@ void applyOverrides(const Overrides &overrides, const Catalog &catalog, Settings
       layer.set(key, {value}, catalog);
   layer.defines.insert(overrides.defines.begin(), overrides.defines.end());
   layer.environment.insert(overrides.environment.begin(), overrides.environment.end());
+  layer.includeDirs = overrides.includeDirs;
   for (Rule rule : overrides.select) {
     Level usual = ruleInfo(rule).defaultLevel;
     Level configured = settings.levelFor(rule).value_or(usual);

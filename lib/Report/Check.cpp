@@ -2,6 +2,7 @@
 
 #include "Report/Findings.h"
 #include "Report/Json.h"
+#include "Report/Sources.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 
@@ -13,7 +14,9 @@ std::string countsInWords(const CheckReport &report) {
   for (Level level : {Level::Error, Level::Warning, Level::Note})
     if (size_t count = std::ranges::count(report.findings, level, &Finding::level))
       counts.push_back(counted(count, levelName(level)));
-  std::string text = counts.empty() ? "No findings" : listInWords(counts);
+  std::string text = !counts.empty()             ? listInWords(counts)
+                     : report.unresolved.empty() ? "No findings"
+                                                 : "No fault is known";
   if (!report.fixed.empty())
     text += concat(" left after ", counted(report.fixed.size(), "fix", "fixes"));
   return concat(text, " in ", counted(report.checked.size(), "file"));
@@ -43,28 +46,17 @@ std::vector<std::string> summaryOf(const CheckReport &report) {
     sentences.push_back(fixes);
   if (report.baselined)
     sentences.push_back(concat("The baseline holds ", report.baselined, " more."));
-  if (!report.unresolved.empty())
-    sentences.push_back(counted(report.unresolved.size(), "thing") + " could not be resolved.");
-  if (report.toolkits.empty())
-    sentences.emplace_back("No CUDA build was found.");
-  if (size_t count = report.unbuiltSources)
+  if (size_t count = std::ranges::count_if(report.unresolved, [](const Unresolved &each) {
+        return each.kind != Unresolved::Kind::OpenSource;
+      }))
+    sentences.push_back(counted(count, "thing") + " could not be resolved.");
+  if (!report.hasBuild)
     sentences.push_back(
-        concat("No build compiles ", counted(count, ".cu file"),
-               ", so no architecture was checked for ", count == 1 ? "it" : "them",
-               report.toolkits.empty()
-                   ? "; give the flags after --, as in: cuarch check k.cu -- -arch=sm_80"
-                   : "."));
+        concat("No CUDA build was found",
+               report.sources.empty()
+                   ? "."
+                   : "; give its flags after --, as in: cuarch check k.cu -- -arch=sm_80"));
   return sentences;
-}
-
-/// On one line where they fit, else each on its own.
-std::string renderSentences(const std::vector<std::string> &sentences, const Terminal &terminal) {
-  std::string line = join(sentences, " ");
-  std::string out;
-  for (const std::string &each :
-       !terminal.width || line.size() <= terminal.width ? std::vector{line} : sentences)
-    out += terminal.hanging("", 0, each);
-  return out;
 }
 
 std::string invitation(const CheckReport &report, const Terminal &terminal) {
@@ -94,25 +86,41 @@ std::string_view originInWords(ToolkitOrigin origin) {
   return words[static_cast<size_t>(origin)];
 }
 
+using VersionsByOrigin = std::map<ToolkitOrigin, std::set<Version>>;
+
+std::string versionsInWords(const VersionsByOrigin &byOrigin) {
+  std::vector<std::string> groups;
+  for (const auto &[origin, versions] : byOrigin) {
+    std::vector<std::string> names;
+    for (Version version : versions)
+      names.push_back(version.majorMinor());
+    groups.push_back(concat(listInWords(names), originInWords(origin)));
+  }
+  return groups.empty() ? "" : "CUDA " + join(groups, " and ");
+}
+
 } // namespace
 
 std::string renderCheckText(const CheckReport &report, const Terminal &terminal,
                             FileSystem &files) {
   std::string out =
       renderFixed(report.fixed, terminal) + renderFindings(report.findings, terminal, files) +
-      renderUnresolved(report.unresolved, terminal) + renderSentences(summaryOf(report), terminal);
+      renderUnresolved(report.unresolved, terminal) + terminal.sentences(summaryOf(report));
   auto gravest = std::ranges::max_element(report.findings, {}, &Finding::level);
   if (gravest != report.findings.end())
     out +=
         terminal.paint(concat("More: cuarch explain ", ruleInfo(gravest->rule).name), Tone::Faint) +
         '\n';
-  return report.inviteGpus ? out + invitation(report, terminal) : out;
+  if (report.inviteGpus)
+    out += invitation(report, terminal) + (report.sources.empty() ? "" : "\n");
+  return out + renderSourceSummary(report.sources, terminal);
 }
 
 std::string renderCheckJson(const CheckReport &report, const Terminal &terminal) {
   return renderJsonReport([&](JsonStream &json) {
     writeFindings(json, report.findings, terminal);
     writeUnresolved(json, report.unresolved, terminal);
+    writeSources(json, report.sources, terminal);
     std::vector<std::string> checked;
     checked.reserve(report.checked.size());
     for (const std::string &file : report.checked)
@@ -124,17 +132,17 @@ std::string renderCheckJson(const CheckReport &report, const Terminal &terminal)
 }
 
 std::string toolkitsInWords(const BuildPlan &plan) {
-  std::map<ToolkitOrigin, std::set<Version>> byOrigin;
+  VersionsByOrigin byOrigin;
   for (const PlannedTarget &planned : plan.targets())
     byOrigin[planned.configuration.toolkitOrigin].insert(planned.toolkit().version.withoutPatch());
-  std::vector<std::string> groups;
-  for (const auto &[origin, versions] : byOrigin) {
-    std::vector<std::string> names;
-    for (Version version : versions)
-      names.push_back(version.majorMinor());
-    groups.push_back(concat(listInWords(names), originInWords(origin)));
-  }
-  return groups.empty() ? "" : "CUDA " + join(groups, " and ");
+  return versionsInWords(byOrigin);
+}
+
+std::string toolkitsInWords(const Settings &settings) {
+  VersionsByOrigin byOrigin;
+  for (const Toolkit &toolkit : settings.toolkits)
+    byOrigin[settings.toolkitOrigin].insert(toolkit.version.withoutPatch());
+  return versionsInWords(byOrigin);
 }
 
 } // namespace cuarch

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Arch/Loading.h"
-#include "Model/BuildPlan.h"
+#include "Model/SourceVerdict.h"
 #include "Report/Terminal.h"
 #include "Support/FileSystem.h"
 
@@ -13,11 +13,12 @@ struct CheckReport {
   std::vector<Finding> fixed;
   std::vector<Unresolved> unresolved;
   std::set<std::string> checked;
-  size_t unbuiltSources = 0;
+  std::vector<JudgedSource> sources;
   /// How many findings the baseline holds back.
   size_t baselined = 0;
-  /// See `toolkitsInWords`; empty where no CUDA build was found.
+  /// See `toolkitsInWords`; empty where there is neither a CUDA build nor a CUDA source.
   std::string toolkits;
+  bool hasBuild = false;
   /// The switches that cuarch turned on.
   std::vector<std::string> with;
   /// Whether to end with how to declare GPUs, after those in `served`.
@@ -36,5 +37,6 @@ std::string renderCheckGitLab(const CheckReport &report, const Terminal &termina
 /// The toolkits that the plan's targets are judged against, and where each came from:
 /// "CUDA 12.8 (nvcc on PATH)". Empty where it has no target.
 std::string toolkitsInWords(const BuildPlan &plan);
+std::string toolkitsInWords(const Settings &settings);
 
 } // namespace cuarch

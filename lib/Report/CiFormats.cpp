@@ -3,9 +3,11 @@
 #include "Model/Fingerprint.h"
 #include "Report/Check.h"
 #include "Report/Json.h"
+#include "Report/Sources.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
@@ -26,6 +28,10 @@ std::string fullMessage(const Finding &finding, const Terminal &terminal) {
   return text;
 }
 
+std::string hashOf(std::string_view key) {
+  return llvm::utohexstr(llvm::xxh3_64bits(key), true, 16);
+}
+
 /// One for each finding, unique in the report and unchanged when lines move.
 std::vector<std::string> hashesOf(const std::vector<Finding> &findings, const Terminal &terminal,
                                   FileSystem &files) {
@@ -35,9 +41,18 @@ std::vector<std::string> hashesOf(const std::vector<Finding> &findings, const Te
     Fingerprint print = fingerprintOf(finding, terminal.directory, files);
     std::string key = concat(print.rule, '\n', print.path, '\n', print.code, '\n', print.archs,
                              '\n', seen[print]++);
-    hashes.push_back(llvm::utohexstr(llvm::xxh3_64bits(key), true, 16));
+    hashes.push_back(hashOf(key));
   }
   return hashes;
+}
+
+std::string_view labelOf(const Unresolved &unresolved) {
+  return unresolved.kind == Unresolved::Kind::OpenSource ? "open" : "unresolved";
+}
+
+const JudgedSource *firstOpen(const CheckReport &report) {
+  auto open = std::ranges::find_if(report.sources, &SourceVerdict::isOpen, &JudgedSource::verdict);
+  return open == report.sources.end() ? nullptr : &*open;
 }
 
 class SarifWriter {
@@ -50,6 +65,10 @@ public:
     json_.attribute("columnKind", "unicodeCodePoints");
     json_.attributeArray("invocations",
                          [&] { json_.object([&] { writeInvocation(report.unresolved); }); });
+    json_.attributeObject("properties", [&] {
+      json_.attribute("summary", harmless(join(sourceSummary(report.sources), " ")));
+      writeSources(json_, report.sources, terminal_);
+    });
     std::vector<std::string> hashes = hashesOf(report.findings, terminal_, files_);
     json_.attributeArray("results", [&] {
       for (size_t i = 0; i < hashes.size(); ++i)
@@ -92,7 +111,7 @@ private:
       for (const Unresolved &each : unresolved)
         json_.object([&] {
           json_.attribute("level", each.kind == Unresolved::Kind::WorkerFailed ? "error" : "note");
-          writeMessage("message", "unresolved: " + harmless(each.reason));
+          writeMessage("message", concat(labelOf(each), ": ", harmless(each.reason)));
           json_.attributeArray("locations",
                                [&] { json_.object([&] { writeLocation(each.place); }); });
         });
@@ -208,13 +227,18 @@ std::string renderCheckSarif(const CheckReport &report, const Terminal &terminal
 }
 
 std::string renderCheckGitHub(const CheckReport &report, const Terminal &terminal) {
-  std::string out;
+  // GitHub shows a step's first ten notices only.
+  std::string out =
+      report.sources.empty()
+          ? ""
+          : concat(firstOpen(report) ? "::notice title=cuarch::" : "",
+                   escapeCommandData(harmless(join(sourceSummary(report.sources), " "))), '\n');
   for (const Finding &finding : report.findings)
     out += annotation(finding.level == Level::Note ? "notice" : levelName(finding.level),
                       finding.place, ruleInfo(finding.rule).name, fullMessage(finding, terminal),
                       terminal);
   for (const Unresolved &each : report.unresolved)
-    out += annotation("notice", each.place, "unresolved", harmless(each.reason), terminal);
+    out += annotation("notice", each.place, labelOf(each), harmless(each.reason), terminal);
   return out;
 }
 
@@ -222,21 +246,33 @@ std::string renderCheckGitLab(const CheckReport &report, const Terminal &termina
                               FileSystem &files) {
   constexpr const char *severities[] = {"info", "info", "major", "critical"};
   std::vector<std::string> hashes = hashesOf(report.findings, terminal, files);
-  auto writeIssue = [&](JsonStream &json, const Finding &finding, const std::string &hash) {
-    json.attribute("check_name", jsonText(ruleInfo(finding.rule).name));
-    json.attribute("description", harmless(finding.message));
-    json.attribute("severity", severities[static_cast<size_t>(finding.level)]);
-    json.attribute("fingerprint", hash);
-    json.attributeObject("location", [&] {
-      json.attribute("path", jsonText(terminal.pathOf(finding.place.path)));
-      json.attributeObject("lines",
-                           [&] { json.attribute("begin", std::max(finding.place.line, 1U)); });
-    });
-  };
   return renderJson([&](JsonStream &json) {
+    auto writeIssue = [&](std::string_view name, const Place &place, const std::string &text,
+                          Level level, const std::string &hash) {
+      json.object([&] {
+        json.attribute("check_name", jsonText(name));
+        json.attribute("description", harmless(text));
+        json.attribute("severity", severities[static_cast<size_t>(level)]);
+        json.attribute("fingerprint", hash);
+        json.attributeObject("location", [&] {
+          json.attribute("path", jsonText(terminal.pathOf(place.path)));
+          json.attributeObject("lines", [&] { json.attribute("begin", std::max(place.line, 1U)); });
+        });
+      });
+    };
     json.array([&] {
-      for (size_t i = 0; i < hashes.size(); ++i)
-        json.object([&] { writeIssue(json, report.findings[i], hashes[i]); });
+      for (auto [finding, hash] : llvm::zip(report.findings, hashes))
+        writeIssue(ruleInfo(finding.rule).name, finding.place, finding.message, finding.level,
+                   hash);
+      std::map<std::string, size_t> seen;
+      for (const Unresolved &each : report.unresolved) {
+        std::string key = concat(terminal.pathOf(each.place.path), '\n', each.reason);
+        writeIssue(labelOf(each), each.place, concat(labelOf(each), ": ", each.reason), Level::Note,
+                   hashOf(concat(key, '\n', seen[key]++)));
+      }
+      if (const JudgedSource *open = firstOpen(report))
+        writeIssue("sources", {open->path}, join(sourceSummary(report.sources), " "), Level::Note,
+                   hashOf("sources"));
     });
   });
 }

@@ -14,6 +14,7 @@ constexpr size_t labelWidth = 15;
 constexpr size_t widestExcerpt = 160;
 constexpr size_t maxRelatedShown = 6;
 constexpr size_t maxRelatedExcerpts = 2;
+constexpr size_t maxOpenSourcesShown = 5;
 
 bool continuesCharacter(char byte) { return (byte & 0xc0) == 0x80; }
 
@@ -143,22 +144,20 @@ std::string renderUnresolved(const std::vector<Unresolved> &unresolved, const Te
                           {reason}});
   };
   std::string out;
-  const Unresolved *firstHeader = nullptr;
-  std::set<std::string> filesLackingHeaders;
+  std::vector<const Unresolved *> open;
   for (const Unresolved &each : unresolved) {
-    if (each.kind != Unresolved::Kind::MissingHeader) {
+    if (each.kind != Unresolved::Kind::OpenSource)
       out += line(each.place, each.reason);
-      continue;
-    }
-    firstHeader = firstHeader ? firstHeader : &each;
-    filesLackingHeaders.insert(each.place.path);
+    else if (open.empty() || open.back()->place.path != each.place.path)
+      open.push_back(&each);
   }
-  if (size_t count = filesLackingHeaders.size())
-    out += line(firstHeader->place, count == 1
-                                        ? firstHeader->reason
-                                        : concat(firstHeader->reason, " (missing headers leave ",
-                                                 counted(count - 1, "more file"),
-                                                 " in doubt; --format json lists them)"));
+  size_t shown = open.size() <= maxOpenSourcesShown + 1 ? open.size() : maxOpenSourcesShown;
+  for (const Unresolved *each : std::span(open).first(shown))
+    out += line(each->place, each->reason);
+  if (shown < open.size())
+    out += terminal.flow(
+        {{concat("... and ", open.size() - shown, " more sources; --format json lists them"),
+          Tone::Faint}});
   return out.empty() ? out : out + '\n';
 }
 

@@ -10,7 +10,7 @@ namespace cuarch {
 std::string renderFindings(const std::vector<Finding> &findings, const Terminal &terminal,
                            FileSystem &files);
 
-/// A line for each, with those about missing headers summed up in one.
+/// A line for each. Of the open sources only the first few get one.
 std::string renderUnresolved(const std::vector<Unresolved> &unresolved, const Terminal &terminal);
 
 /// A line for each finding that was fixed.

@@ -93,6 +93,14 @@ std::string Terminal::hanging(const std::string &lead, size_t leadWidth,
   return out + '\n';
 }
 
+std::string Terminal::sentences(const std::vector<std::string> &all) const {
+  std::string line = join(all, " ");
+  std::string out;
+  for (const std::string &each : !width || line.size() <= width ? std::vector{line} : all)
+    out += hanging("", 0, each);
+  return out;
+}
+
 std::string Terminal::flow(const std::vector<Cell> &parts, size_t indent) const {
   const size_t margin = indent + 4;
   std::string out(indent, ' ');

@@ -33,6 +33,8 @@ struct Terminal {
   /// A line that starts with `lead`, which is `leadWidth` columns wide, and goes on with `text`
   /// wrapped beneath itself.
   std::string hanging(const std::string &lead, size_t leadWidth, std::string_view text) const;
+  /// On one line where they fit, else each on its own.
+  std::string sentences(const std::vector<std::string> &all) const;
   /// The parts, a space apart, as a line that starts at column `indent`. Where it is too long it is
   /// broken at spaces, and goes on four columns further in.
   std::string flow(const std::vector<Cell> &parts, size_t indent = 0) const;

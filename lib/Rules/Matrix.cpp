@@ -12,7 +12,8 @@ bool failsToBuild(const PlannedTarget &planned, const SourceQuery &sources) {
   return sources &&
          std::ranges::any_of(planned.target.request.requested, [&](const RequestedImage &each) {
            return each.image.kind == Image::Kind::Cubin &&
-                  sources(planned, each.image.virtualArch, std::nullopt) == SourceSupport::Fails;
+                  sources(planned, each.image.virtualArch, std::nullopt).support() ==
+                      SourceSupport::Fails;
          });
 }
 
@@ -45,7 +46,7 @@ Verdict runVerdict(const PlannedTarget &planned, Arch capability, const SourceQu
   if (!image)
     return Verdict::NoImage;
   SourceSupport support =
-      sources ? sources(planned, image->virtualArch, capability) : SourceSupport::Works;
+      sources ? sources(planned, image->virtualArch, capability).support() : SourceSupport::Open;
   if (support == SourceSupport::Fails)
     return Verdict::BuildFails;
   return support == SourceSupport::EmptyKernel ? Verdict::EmptyKernel

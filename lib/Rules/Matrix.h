@@ -2,7 +2,7 @@
 
 #include "Model/Matrix.h"
 #include "Model/Selection.h"
-#include "Model/SourceSupport.h"
+#include "Model/SourceVerdict.h"
 
 namespace cuarch {
 

@@ -20,12 +20,13 @@ Level configuredLevel(const Finding &finding, const Settings *settings, std::str
 }
 
 void settleLevel(Finding &finding, const BuildPlan &plan, const Selection &selection) {
-  if (finding.targets.empty()) {
-    finding.level = configuredLevel(finding, settingsAt(finding.place.path, plan, selection), {});
-    return;
-  }
   Level gravest = Level::Off;
   bool toolkitIsAssumed = true;
+  if (finding.targets.empty()) {
+    const Settings *settings = settingsAt(finding.place.path, plan, selection);
+    gravest = configuredLevel(finding, settings, {});
+    toolkitIsAssumed = settings && settings->toolkitOrigin == ToolkitOrigin::Assumed;
+  }
   for (TargetRef ref : finding.targets) {
     PlannedTarget planned = plan.at(ref);
     gravest = std::max(gravest, configuredLevel(finding, &planned.settings(), planned.target.name));
@@ -77,6 +78,12 @@ const Settings *settingsAt(const std::string &path, const BuildPlan &plan,
   if (!plan.builds.empty())
     return plan.builds.front().settings.get();
   return selection.files.empty() ? nullptr : selection.files.front().settings.get();
+}
+
+Level reportedLevel(Finding finding, const BuildPlan &plan, const Selection &selection,
+                    IgnoreComments &comments) {
+  settleLevel(finding, plan, selection);
+  return comments.silences(finding) ? Level::Off : finding.level;
 }
 
 std::vector<Finding> finishFindings(std::vector<Finding> raw, const BuildPlan &plan,

@@ -61,9 +61,10 @@ auto serialFields(StoredFixes &stored) {
 std::string keyOfSettings(const Settings &settings) {
   // A GEMM wrapper bears only on sizes.
   const auto &[root, profile, gpus, toolkits, origin, driver, cmake, torch, cudnn, tensorParallel,
-               gemmWrappers, defines, environment, exclude, levels, targets] = settings;
+               gemmWrappers, defines, environment, includeDirs, exclude, levels, targets] =
+      settings;
   std::string key = serialise(root, profile, gpus, toolkits, origin, driver, cmake, torch, cudnn,
-                              tensorParallel, exclude, levels, targets);
+                              tensorParallel, includeDirs, exclude, levels, targets);
   for (const Variables *variables : {&defines, &environment}) {
     key += serialise(variables->size());
     for (const auto &[name, value] : *variables)

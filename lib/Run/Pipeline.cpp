@@ -4,9 +4,9 @@
 #include "Rules/Matrix.h"
 #include "Run/Finishing.h"
 #include "Run/Shard.h"
-#include "Run/Sources.h"
+#include "Run/Sources/SourceStage.h"
 #include "Run/Workloads.h"
-#include "Support/FileKinds.h"
+#include "Support/Collections.h"
 
 namespace cuarch {
 namespace {
@@ -51,18 +51,6 @@ void reportUnusedIgnores(Analysis &analysis, IgnoreComments &comments, const Req
 
 } // namespace
 
-std::vector<const Selection::File *> unbuiltSourcesOf(const Project &project) {
-  std::set<std::string_view> built;
-  for (const PlannedTarget &planned : project.plan.targets())
-    for (const Source &source : planned.target.sources)
-      built.insert(source.path);
-  std::vector<const Selection::File *> unbuilt;
-  for (const Selection::File &file : project.selection.files)
-    if (isCudaSource(file.path) && !built.contains(file.path))
-      unbuilt.push_back(&file);
-  return unbuilt;
-}
-
 bool liesInSelection(const Finding &finding, const Selection &selection) {
   return selection.covers(finding.place.path) ||
          std::ranges::any_of(finding.related, [&](const Related &each) {
@@ -89,15 +77,14 @@ Analysis analyse(Project project, const Request &request, FileSystem &files) {
   Analysis analysis{.project = std::move(project)};
   const Project &read = analysis.project;
   analysis.unresolved = unresolvedOf(read);
-  for (const Selection::File *file : unbuiltSourcesOf(read))
-    analysis.unbuiltSources.push_back(file->path);
   for (const Build &build : read.plan.builds)
     analysis.checked.insert(build.filesRead.begin(), build.filesRead.end());
 
   Shard shard(read.plan, request);
-  std::optional<Project> share = shard.narrow(read);
-  SourceAnalysis sources = analyseSources(share ? *share : read, request, files);
+  IgnoreComments comments(files);
+  SourceAnalysis sources = analyseSources(read, request, comments, files);
   StageResult workloads = shard.isFirst() ? analyseWorkloads(read, request, files) : StageResult{};
+  analysis.sources = std::move(sources.verdicts);
   analysis.sourceSupport = sources.support;
   analysis.sourceDigest = sources.digest;
   std::vector<Finding> raw = checkFlags(read.plan, sources.support);
@@ -111,7 +98,6 @@ Analysis analyse(Project project, const Request &request, FileSystem &files) {
   }
   sortUnique(analysis.unresolved);
 
-  IgnoreComments comments(files);
   analysis.findings = finishFindings(std::move(raw), read.plan, read.selection, comments);
   reportUnusedIgnores(analysis, comments, request);
   return analysis;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Model/Selection.h"
-#include "Model/SourceSupport.h"
+#include "Model/SourceVerdict.h"
 #include "Run/Request.h"
 #include "Support/FileSystem.h"
 
@@ -20,8 +20,8 @@ struct Analysis {
   std::vector<Finding> findings;
   std::vector<Unresolved> unresolved;
   std::set<std::string> checked;
-  /// CUDA sources that no build compiles.
-  std::vector<std::string> unbuiltSources;
+  /// The CUDA sources that are selected or that a selected build compiles, in order of path.
+  std::vector<JudgedSource> sources;
   SourceQuery sourceSupport;
   /// Changes whenever an answer of `sourceSupport` may.
   std::string sourceDigest;
@@ -29,9 +29,6 @@ struct Analysis {
 
 /// Finds and reads the builds that the request selects.
 Project readProject(const Request &request, FileSystem &files);
-
-/// The selected CUDA sources that no build compiles.
-std::vector<const Selection::File *> unbuiltSourcesOf(const Project &project);
 
 /// Whether the finding's own place, or a related one, is selected.
 bool liesInSelection(const Finding &finding, const Selection &selection);

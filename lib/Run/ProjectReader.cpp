@@ -61,6 +61,9 @@ public:
       if (isCheckedSource(file))
         project_.selection.files.push_back(
             {file, settings_.profilesFor(path::parent(file)).front()});
+    for (const std::string &path : project_.selection.paths)
+      if (isHeader(path) && files_.isFile(path))
+        project_.selection.headers.insert(path);
     if (request_.nvccFlags) {
       readCommands();
     } else {

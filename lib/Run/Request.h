@@ -21,6 +21,8 @@ struct Request {
   std::optional<std::vector<std::string>> nvccFlags;
   /// The paths are a commit's changed files: report only what they bear on.
   bool changedFilesOnly = false;
+  /// Ask the nvcc on PATH about the sources that are open or failing.
+  bool confirm = false;
   /// Check only the `shardIndex`th, from 0, of `shardCount` shares of the files.
   unsigned shardIndex = 0;
   unsigned shardCount = 1;

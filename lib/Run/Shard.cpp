@@ -22,19 +22,7 @@ Shard::Shard(const BuildPlan &plan, const Request &request) : index_(request.sha
 }
 
 bool Shard::reports(const Finding &finding) const {
-  return finding.targets.empty() ? isFirst() : !others_.contains(finding.targets.front());
-}
-
-std::optional<Project> Shard::narrow(const Project &project) const {
-  if (others_.empty())
-    return std::nullopt;
-  Project narrowed = project;
-  for (TargetRef ref : others_)
-    narrowed.plan.builds[ref.build]
-        .configurations[ref.configuration]
-        .reading.targets[ref.target]
-        .sources.clear();
-  return narrowed;
+  return finding.targets.empty() ? isFirst() : holds(finding.targets.front());
 }
 
 } // namespace cuarch

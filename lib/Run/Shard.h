@@ -12,9 +12,8 @@ public:
 
   /// The first also does the work that belongs to no target.
   bool isFirst() const { return index_ == 0; }
+  bool holds(TargetRef target) const { return !others_.contains(target); }
   bool reports(const Finding &finding) const;
-  /// The project without the sources of other shards' targets; nothing where there are none.
-  std::optional<Project> narrow(const Project &project) const;
 
 private:
   unsigned index_;

@@ -158,6 +158,12 @@ private:
         request.options.push_back(*options);
     if (request.options.empty())
       request.options.push_back(files_.guessOptions(file));
+    // Hiding a library under such a folder would hide the file itself.
+    for (CompileOptions &options : request.options)
+      for (const std::string &library : Libraries::builtin().words("hidden-libraries"))
+        std::erase_if(options.includeDirs, [&](const std::string &folder) {
+          return path::isWithin(path::resolve(folder, library), file);
+        });
     return request;
   }
 

@@ -9,6 +9,13 @@ def place(item):
     return f"{item['path']}:{item['line']}"
 
 
+def print_sources(report, status):
+    print_check(report, status)
+    for source in report["sources"]:
+        needs = f" needs={source['needs']}" if source["needs"] else ""
+        print(f"source {source['path']} {source['verdict']} archs={','.join(source['archs'])}{needs}")
+
+
 def print_check(report, status):
     for finding in report["findings"]:
         archs = f" archs={','.join(finding['archs'])}" if finding["archs"] else ""
@@ -40,7 +47,9 @@ def print_unresolved(report):
 
 
 command, *arguments = sys.argv[1:]
+printer = {"check": print_check, "sources": print_sources, "matrix": print_matrix}[command]
+command = "matrix" if command == "matrix" else "check"
 done = subprocess.run(["cuarch", command, "--format", "json", *arguments], stdout=subprocess.PIPE)
 if done.returncode not in (0, 1):
     sys.exit(done.returncode)
-{"check": print_check, "matrix": print_matrix}[command](json.loads(done.stdout), done.returncode)
+printer(json.loads(done.stdout), done.returncode)

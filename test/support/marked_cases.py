@@ -2,7 +2,7 @@
 
 A case starts with `=== NAME ARGUMENT...`, and each of its files with `--- PATH`. A line that ends
 in the comment `warning` or `error` must get that, and one that ends in `finding` either. Every
-other line must get at most a note, and nothing may be unresolved.
+other line must get at most a note, and nothing may be unresolved but the device code of a source.
 """
 
 import json
@@ -42,7 +42,10 @@ def faults_of(body, arguments, folder):
                 yield f"{path}:{line}: unexpected {level}: {finding['message']}"
     for (path, line), mark in marks.items():
         yield f"{path}:{line}: no {mark}"
+    open_sources = {source["path"] for source in report["sources"] if source["verdict"] == "open"}
     for gap in report["unresolved"]:
+        if gap["path"] in open_sources and gap["reason"].endswith(("pass -I", "pass --confirm")):
+            continue
         yield f"{gap['path']}: unresolved: {gap['reason']}"
 
 

@@ -3,6 +3,7 @@
 #include "Project/SettingsResolver.h"
 #include "Report/Binary/Reports.h"
 #include "Report/Findings.h"
+#include "Report/Sources.h"
 #include "Run/Fixing.h"
 #include "Support/Collections.h"
 #include "Support/FileKinds.h"
@@ -105,11 +106,13 @@ public:
     if (checksProject)
       addFindings(blockers);
     else
-      found_ = {.findings = actual.findings, .unresolved = actual.unresolved};
+      found_ = {
+          .findings = actual.findings, .unresolved = actual.unresolved, .sources = actual.sources};
     if (!asJson_)
       print(concat(renderFixed(found_.fixed, terminal_),
                    renderFindings(found_.findings, terminal_, files_),
-                   renderUnresolved(found_.unresolved, terminal_)));
+                   renderUnresolved(found_.unresolved, terminal_),
+                   renderSourceSummary(found_.sources, terminal_)));
 
     return report(blockers.empty() ? buildAndProve(recipe, planned, plan, console())
                                    : stoppedBy(blockers, recipe));
@@ -126,6 +129,7 @@ private:
     attachFixes(analysis, request_, files_);
     found_.findings = analysis.findings;
     found_.unresolved = analysis.unresolved;
+    found_.sources = analysis.sources;
   }
 
   void addFindings(const std::vector<Finding> &findings) {

@@ -53,7 +53,7 @@ CheckReport reportOf(const Analysis &analysis, const Options &options) {
   CheckReport report{.findings = analysis.findings,
                      .unresolved = analysis.unresolved,
                      .checked = analysis.checked,
-                     .unbuiltSources = analysis.unbuiltSources.size(),
+                     .sources = analysis.sources,
                      .toolkits = toolkitsInWords(project.plan)};
   bool declaresGpus = false;
   for (const PlannedTarget &planned : project.plan.targets()) {
@@ -63,6 +63,9 @@ CheckReport reportOf(const Analysis &analysis, const Options &options) {
   }
   report.inviteGpus =
       !declaresGpus && !report.toolkits.empty() && !options.request.changedFilesOnly;
+  report.hasBuild = !report.toolkits.empty();
+  if (!report.hasBuild && !report.sources.empty() && !project.selection.files.empty())
+    report.toolkits = toolkitsInWords(*project.selection.files.front().settings);
   if (report.inviteGpus && options.format == Format::Text)
     report.served = servedToday(project.plan, project.selection, analysis.sourceSupport);
   return report;

@@ -4,6 +4,7 @@
 #include "Progress.h"
 #include "Report/Findings.h"
 #include "Support/Error.h"
+#include "Support/Path.h"
 #include "Support/Strings.h"
 #include "Support/Version.h"
 #include "Verify/Shim.h"
@@ -44,6 +45,8 @@ int dispatch(std::vector<std::string> arguments, Options &options) {
   const CommandInfo &command = findCommand(arguments[0]);
   options = parseOptions(command, std::span(arguments).subspan(1));
   options.request.directory = workingFolder();
+  for (std::string &folder : options.request.overrides.includeDirs)
+    folder = path::resolve(options.request.directory, folder);
   if (command.run != runLsp && isCapableTerminal(Stream::Errors))
     options.request.progress = beginProgress();
   if (!options.help)

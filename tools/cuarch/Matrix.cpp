@@ -4,7 +4,7 @@
 #include "Console.h"
 #include "Report/Check.h"
 #include "Report/MatrixReport.h"
-#include "Run/Sources.h"
+#include "Run/Sources/SourceStage.h"
 #include "Support/Collections.h"
 
 namespace cuarch::tool {
@@ -17,7 +17,11 @@ int runMatrix(const Options &options) {
   SourceAnalysis sources;
   if (std::ranges::any_of(project.plan.targets(),
                           [](const PlannedTarget &each) { return !each.gpus().empty(); })) {
-    sources = analyseSources(project, options.request, files);
+    // A source that no build compiles has no row.
+    project.selection.files.clear();
+    project.selection.includers.clear();
+    IgnoreComments comments(files);
+    sources = analyseSources(project, options.request, comments, files);
     appendAll(report.unresolved, sources.result.unresolved);
     sortUnique(report.unresolved);
   }

@@ -1,5 +1,6 @@
 #include "Report/Binary/Reports.h"
 #include "Report/Json.h"
+#include "Report/Sources.h"
 #include "Support/Strings.h"
 
 namespace cuarch {
@@ -208,6 +209,7 @@ std::string renderProofJson(const Proof &proof, const BuildFindings &found,
     writeFindings(json, found.findings, terminal);
     writeFindings(json, found.fixed, terminal, "fixed");
     writeUnresolved(json, found.unresolved, terminal);
+    writeSources(json, found.sources, terminal);
   });
 }
 

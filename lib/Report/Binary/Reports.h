@@ -2,6 +2,7 @@
 
 #include "Model/Finding.h"
 #include "Model/Proof.h"
+#include "Model/SourceVerdict.h"
 #include "Report/Terminal.h"
 
 /// The reports of `inspect` and `build`.
@@ -17,6 +18,7 @@ struct BuildFindings {
   std::vector<Finding> findings;
   std::vector<Finding> fixed;
   std::vector<Unresolved> unresolved;
+  std::vector<JudgedSource> sources;
 };
 
 /// The text leaves out the findings, which are shown before the build starts.

@@ -28,7 +28,7 @@ void askForImages(Finding &finding, const PlannedTarget &planned, const std::vec
                              cover.empty() ? "an older" : "a newer", " one")});
     if (!isNative && (cover.empty() || finding.rule == Rule::GpuNeedsJit))
       continue;
-    SourceSupport support = sources(planned, cover.begin()->arch, gpu.capability);
+    SourceSupport support = sources(planned, cover.begin()->arch, gpu.capability).support();
     if (support == SourceSupport::Fails || support == SourceSupport::EmptyKernel)
       finding.advice.push_back(
           {"why no fix", concat("for ", cover.begin()->arch.sm(),

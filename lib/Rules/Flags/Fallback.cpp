@@ -9,7 +9,7 @@ namespace {
 /// Makes it a note, and asks for no change, where the source could not work as that PTX.
 void askForPtx(Finding &finding, const PlannedTarget &planned, Arch arch,
                const SourceQuery &sources) {
-  SourceSupport support = sources(planned, arch, std::nullopt);
+  SourceSupport support = sources(planned, arch, std::nullopt).support();
   if (support != SourceSupport::Fails && support != SourceSupport::EmptyKernel) {
     finding.imagesToAdd = {Image::ptx(arch)};
     return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Model/SourceSupport.h"
+#include "Model/SourceVerdict.h"
 
 /// The rules that judge what the build files ask for.
 namespace cuarch {

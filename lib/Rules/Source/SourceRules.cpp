@@ -1,6 +1,5 @@
 #include "Arch/Loading.h"
 #include "Rules/Source/Common.h"
-#include "Rules/Source/Gaps.h"
 #include "Support/Strings.h"
 
 namespace cuarch {
@@ -14,30 +13,6 @@ std::vector<Placement> placementsOf(const PlannedTarget &planned, const std::vec
     if (std::optional<Image> image = loadedImage(images, gpu.capability, driver))
       placed.push_back({gpu, *image});
   return placed;
-}
-
-/// The GPUs that could be given code compiled for an architecture, by JIT too.
-GpuMask gpusThatCouldLoad(Arch virtualArch) {
-  GpuMask gpus = 0;
-  for (const Architecture &known : Catalog::builtin().architectures)
-    if (canLoad(Image::ptx(virtualArch), known.arch))
-      gpus |= maskOf(known.arch);
-  return gpus;
-}
-
-SourceSupport supportOf(const DeviceFacts &device, const HostPaths &paths, Arch arch,
-                        GpuMask gpus) {
-  SourceSupport support =
-      gapsOf(device, paths, gpus).empty() ? SourceSupport::Works : SourceSupport::Unknown;
-  for (const Failure &failure : device.failures)
-    support = std::max(support, failure.certain ? SourceSupport::Fails : SourceSupport::Unknown);
-  for (const KernelFacts &kernel : device.kernels) {
-    if (kernel.sharedIsCertain && kernel.sharedBytes > staticSharedLimit(arch))
-      return SourceSupport::Fails;
-    if (kernel.work != KernelFacts::Work::Some && (paths.gpusReaching(kernel.identity) & gpus))
-      support = std::max(support, SourceSupport::EmptyKernel);
-  }
-  return support;
 }
 
 } // namespace
@@ -83,34 +58,48 @@ Finding sourceFinding(const PlannedTarget &planned, Rule rule, Place place, std:
 }
 
 void relateRequest(Finding &finding, const PlannedTarget &planned, Arch virtualArch) {
-  relate(finding, planned.placeOf(virtualArch),
-         planned.target.request.isDefault()
-             ? concat("no architecture is named here, so nvcc builds ", virtualArch.sm())
-             : concat(virtualArch.sm(), " is requested here"));
+  const ArchRequest &request = planned.target.request;
+  if (request.isKnown() || request.placeOf(virtualArch))
+    relate(finding, planned.placeOf(virtualArch),
+           request.isDefault()
+               ? concat("no architecture is named here, so nvcc builds ", virtualArch.sm())
+               : concat(virtualArch.sm(), " is requested here"));
+  else if (request.doubt)
+    relate(finding, request.doubt->place.place(), request.doubt->reason);
 }
 
-std::vector<Finding> checkSources(const PlannedTarget &planned, const TargetFacts &facts,
-                                  const OwnFileTest &isOwn) {
+std::vector<Finding> checkSource(const PlannedTarget &planned, const SourceFacts &source,
+                                 const HostPaths &paths, const OwnFileTest &isOwn) {
   std::vector<Finding> findings;
-  for (const SourceFacts *source : facts.sources)
-    for (const GuardFault &fault : source->guardFaults)
-      if (isOwn(fault.place.path))
-        findings.emplace_back(describeGuardFault(fault)).targets = {planned.ref};
-  if (planned.target.request.isKnown())
-    for (auto rule : {checkFeatures, checkEmptyKernels, checkFastPaths, checkResources})
-      rule({planned, facts, isOwn, findings});
+  for (const GuardFault &fault : source.guardFaults)
+    if (isOwn(fault.place.path))
+      findings.emplace_back(describeGuardFault(fault)).targets = {planned.ref};
+  if (std::ranges::all_of(source.device, [](const auto &entry) {
+        return entry.second.failures.empty() && entry.second.kernels.empty();
+      }))
+    return findings;
+  TargetFacts alone{{&source}, paths};
+  checkFeatures({planned, alone, isOwn, findings});
+  checkEmptyKernels({planned, alone, isOwn, findings});
+  // With no steps, only the kernels' own resources are judged.
+  static const HostPaths noSteps({});
+  checkResources({planned, {{&source}, noSteps}, isOwn, findings});
   return findings;
 }
 
-SourceSupport supportOf(const TargetFacts &facts, Arch virtualArch, std::optional<Arch> gpu) {
-  GpuMask gpus = gpu ? maskOf(*gpu) : gpusThatCouldLoad(virtualArch);
-  SourceSupport support = facts.isComplete ? SourceSupport::Works : SourceSupport::Unknown;
-  for (const SourceFacts *source : facts.sources) {
-    const DeviceFacts *device = deviceFactsOf(*source, virtualArch);
-    support = std::max(support, device ? supportOf(*device, facts.paths, virtualArch, gpus)
-                                       : SourceSupport::Unknown);
-  }
-  return support;
+std::vector<Finding> checkTarget(const PlannedTarget &planned, const TargetFacts &facts,
+                                 const OwnFileTest &isOwn) {
+  std::vector<Finding> findings;
+  checkResources({planned, facts, isOwn, findings});
+  std::erase_if(findings, [](const Finding &finding) { return finding.cause != "dynamic"; });
+  if (planned.target.request.isKnown())
+    checkFastPaths({planned, facts, isOwn, findings});
+  return findings;
+}
+
+bool isCompileFault(const Finding &finding) {
+  return finding.rule == Rule::UnavailableFeature ||
+         (finding.rule == Rule::ResourceLimit && finding.cause == "static");
 }
 
 std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const TargetFacts &facts) {

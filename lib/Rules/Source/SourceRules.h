@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Model/SourceFacts.h"
-#include "Model/SourceSupport.h"
+#include "Model/SourceVerdict.h"
 
 /// The rules that judge a target's sources against its architectures and GPUs.
 namespace cuarch {
@@ -10,7 +10,7 @@ namespace cuarch {
 struct TargetFacts {
   std::vector<const SourceFacts *> sources;
   /// Through all of the target's files, as far as they matter.
-  HostPaths paths{{}};
+  const HostPaths &paths;
   /// Every source of the target was analysed.
   bool isComplete = true;
 };
@@ -18,14 +18,17 @@ struct TargetFacts {
 /// Whether a file is the project's own, and not part of a library that it uses.
 using OwnFileTest = std::function<bool(const std::string &path)>;
 
-std::vector<Finding> checkSources(const PlannedTarget &planned, const TargetFacts &facts,
-                                  const OwnFileTest &isOwn);
+/// The findings that one source of the target gives.
+std::vector<Finding> checkSource(const PlannedTarget &planned, const SourceFacts &source,
+                                 const HostPaths &paths, const OwnFileTest &isOwn);
+/// Those of the sources together: on the host's calls, and on paths that no image enables.
+std::vector<Finding> checkTarget(const PlannedTarget &planned, const TargetFacts &facts,
+                                 const OwnFileTest &isOwn);
+/// Whether nvcc would refuse what the finding is about.
+bool isCompileFault(const Finding &finding);
 
 /// `bad-arch-guard`, which needs no target.
 Finding describeGuardFault(const GuardFault &fault);
-
-/// See `SourceQuery`.
-SourceSupport supportOf(const TargetFacts &facts, Arch virtualArch, std::optional<Arch> gpu);
 
 /// The functions from which the host gets to something that a rule would report. Their callers in
 /// other files could still turn a GPU away.

@@ -15,6 +15,8 @@ struct FailureGroup {
 };
 
 std::string builtFor(const PlannedTarget &planned, const ArchSet &archs) {
+  if (!planned.target.request.isKnown())
+    return concat("a build for the declared GPUs has ", archsInWords(archs));
   bool isSome = archs.size() < virtualArchsOf(planned.target.request.images()).size();
   return concat(planned.target.name, isSome ? " is also built for " : " is built for ",
                 archsInWords(archs));
@@ -25,7 +27,8 @@ std::string messageOf(const PlannedTarget &planned, const FailureGroup &group) {
   switch (failure.kind) {
   case Failure::Kind::Feature:
     if (failure.takenBy.empty())
-      return concat(failure.name, " needs ", failure.needs, ", but ", planned.target.name,
+      return concat(failure.name, " needs ", failure.needs, ", but ",
+                    planned.target.name.empty() ? "it" : planned.target.name,
                     " is built with CUDA ", planned.toolkit().name());
     return concat(failure.name, " needs ", failure.needs, ", but ", builtFor(planned, group.archs));
   case Failure::Kind::Collision:
@@ -88,6 +91,8 @@ void advise(Finding &finding, const PlannedTarget &planned, const Failure &failu
     finding.advice.push_back({"to keep them", concat("put it under #if ", condition,
                                                      ", with another way in the #else")});
 
+  if (!planned.target.request.isKnown())
+    return;
   ImageSet images = planned.target.request.images();
   for (Image image : images)
     if (finding.archs.contains(image.virtualArch))

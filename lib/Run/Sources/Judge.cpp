@@ -1,0 +1,200 @@
+#include "Run/Sources/Judge.h"
+
+#include "Project/Exclusion.h"
+#include "Rules/Source/Verdicts.h"
+#include "Run/Finishing.h"
+#include "Support/Collections.h"
+#include "Support/Path.h"
+#include "Support/Strings.h"
+
+namespace cuarch {
+namespace {
+
+/// A file is the project's own where it is under the repository, else under the folder that the
+/// build and the command have in common, and not in a vendored folder.
+OwnFileTest ownFilesOf(const PlannedTarget &planned, const Request &request, FileSystem &files) {
+  const BuildRoot &build = planned.build.root;
+  std::string folder = build.path.empty() ? build.directory : path::parent(build.path);
+  std::string root = repositoryRoot(folder, files);
+  if (root.empty())
+    root = path::isWithin(request.directory, folder) ? request.directory : folder;
+  return [root, &settings = planned.settings(), &request, &files,
+          known = std::map<std::string, bool>()](const std::string &file) mutable {
+    auto [entry, isNew] = known.try_emplace(file);
+    if (isNew)
+      entry->second = isOwnFile(file, root, settings, files) ||
+                      std::ranges::any_of(request.paths, [&](const std::string &named) {
+                        return path::resolve(request.directory, named) == file;
+                      });
+    return entry->second;
+  };
+}
+
+/// Whether the finding lies in, or is reached through, a folder that was only inferred.
+bool restsOnInference(const Finding &finding, const SourceLibrary::Unit &unit,
+                      const std::string &source) {
+  auto isInferred = [&](const Place &place) {
+    return path::parent(place.path) != path::parent(source) &&
+           std::ranges::any_of(unit.inferredFolders, [&](const std::string &folder) {
+             return path::isWithin(folder, place.path);
+           });
+  };
+  return isInferred(finding.place) ||
+         std::ranges::any_of(finding.related, isInferred, &Related::place);
+}
+
+void capAtWarning(Finding &finding, std::string assumption) {
+  finding.level = std::min(finding.level, Level::Warning);
+  finding.advice.push_back({"assumed", std::move(assumption)});
+}
+
+/// With nvcc's own words in place of the advice to ask it.
+SourceVerdict afterAsking(const SourceVerdict &verdict, const SourceLibrary::Unit &unit,
+                          Arch arch) {
+  auto unsettled = unit.unsettled.find(arch);
+  if (unsettled == unit.unsettled.end() || !verdict.isOpen())
+    return verdict;
+  SourceVerdict asked = SourceVerdict::open(unsettled->second);
+  for (const Ground &gap : verdict.gaps())
+    if (gap.remedy != askNvccRemedy && gap.cause != unsettled->second.cause)
+      asked.add(SourceVerdict::open(gap));
+  return asked;
+}
+
+} // namespace
+
+void Judge::judge(const JudgedTarget &judged) {
+  const PlannedTarget &planned = judged.planned;
+  const TargetFacts facts = library_.factsOf(planned);
+  const OwnFileTest isOwn = ownFilesOf(planned, request_, files_);
+  const std::map<Arch, GpuMask> gpus = gpusByArch(planned);
+  const std::vector<Finding> joint = checkTarget(planned, facts, isOwn);
+  auto isAccepted = [&](const Place &kernel) {
+    Finding finding{Rule::EmptyKernel, ruleInfo(Rule::EmptyKernel).defaultLevel, "", kernel};
+    return levelOf(finding, judged) < Level::Warning;
+  };
+
+  bool isAnyReported = false;
+  for (const Source &source : planned.target.sources) {
+    const SourceLibrary::Unit *unit = library_.unitOf(source, planned);
+    if (!judged.isBuilt && included_.contains(source.path))
+      continue;
+    if (!unit) {
+      judgeUnread(source.path, planned);
+      continue;
+    }
+    isAnyReported |= isReported(source.path);
+    SourceInTarget subject{unit->facts, facts.paths, isAccepted};
+    if (judged.basis == JudgedTarget::Basis::Sweep)
+      sweep(source.path, *unit, subject);
+    else
+      for (auto [arch, loaders] : gpus)
+        record(source.path, afterAsking(completenessOf(subject, arch, loaders), *unit, arch), arch);
+
+    for (Finding &finding : checkSource(planned, unit->facts, facts.paths, isOwn)) {
+      if (finding.level == Level::Error && restsOnInference(finding, *unit, source.path))
+        capAtWarning(finding, "the headers are those of the checkout; pass -I to be sure");
+      if (adapt(finding, judged)) {
+        record(source.path, verdictBy(finding, judged));
+        report(std::move(finding), isReported(source.path));
+      }
+    }
+    for (Finding finding : joint)
+      if (holds(*unit->steps, finding.place, &HostStep::place) && adapt(finding, judged))
+        record(source.path, verdictBy(finding, judged));
+  }
+  for (Finding finding : joint)
+    if (adapt(finding, judged))
+      report(std::move(finding), isAnyReported);
+}
+
+void Judge::judgeUnread(const std::string &path, const PlannedTarget &planned) {
+  auto entry = library_.entries().find(path);
+  if (entry != library_.entries().end() && entry->second.whyUnread)
+    record(path, SourceVerdict::open(*entry->second.whyUnread));
+  else if (project_.selection.covers(path) && !readsSources(planned.settings()))
+    record(path, SourceVerdict::open({{path},
+                                      "this source was not read, as the rules on sources are off",
+                                      "the rules on sources are off",
+                                      "switch one on"}));
+}
+
+void Judge::sweep(const std::string &path, const SourceLibrary::Unit &unit,
+                  const SourceInTarget &subject) {
+  std::optional<Ground> lastFault;
+  bool mayTakeOne = false;
+  for (const auto &[arch, device] : unit.facts.device) {
+    SourceVerdict verdict = afterAsking(verdictOf(subject, arch, maskOf(arch)), unit, arch);
+    if (verdict.isFailing()) {
+      lastFault = verdict.fault();
+      continue;
+    }
+    record(path, verdict, verdict.isClear() ? std::optional(arch) : std::nullopt);
+    if (std::optional<Arch> &needs = sources_.at(path).needs; !mayTakeOne && verdict.isClear())
+      needs = std::min(needs.value_or(arch), arch);
+    mayTakeOne = true;
+  }
+  if (!mayTakeOne && lastFault)
+    record(path, SourceVerdict::open(
+                     {lastFault->place,
+                      concat("no architecture of CUDA ", unit.compilation.toolkit.name(),
+                             " takes this source: ", lastFault->reason),
+                      "no architecture takes the source", "declare GPUs to see the faults"}));
+}
+
+bool Judge::adapt(Finding &finding, const JudgedTarget &judged) const {
+  if (!judged.isBuilt)
+    finding.targets.clear();
+  if (judged.basis < JudgedTarget::Basis::DeclaredGpus || finding.rule == Rule::BadArchGuard)
+    return true;
+  if (judged.basis == JudgedTarget::Basis::Sweep) {
+    finding.level = std::min(finding.level, Level::Warning);
+    return finding.archs.empty();
+  }
+  capAtWarning(finding,
+               concat("it is built for each declared GPU's own architecture; ",
+                      judged.isBuilt ? "its list is not known" : "no known build compiles it"));
+  return true;
+}
+
+Level Judge::levelOf(Finding finding, const JudgedTarget &judged) const {
+  if (judged.isBuilt)
+    finding.targets = {judged.planned.ref};
+  return reportedLevel(std::move(finding), project_.plan, project_.selection, comments_);
+}
+
+/// A comment or a rule's level can accept an empty kernel or an odd guard. It cannot make code
+/// compile.
+SourceVerdict Judge::verdictBy(const Finding &finding, const JudgedTarget &judged) const {
+  Ground fault{finding.place, finding.message};
+  if (levelOf(finding, judged) >= Level::Warning)
+    return finding.rule == Rule::EmptyKernel ? SourceVerdict::emptyKernel(fault)
+                                             : SourceVerdict::fails(fault);
+  if (!isCompileFault(finding))
+    return SourceVerdict::clear();
+  if (!finding.needsNewToolkit ||
+      judged.planned.configuration.toolkitOrigin != ToolkitOrigin::Assumed)
+    return SourceVerdict::fails(fault);
+  return SourceVerdict::open(
+      {finding.place, finding.message, "the toolkit was only assumed", "pass --cuda"});
+}
+
+bool Judge::isReported(const std::string &source) const {
+  return request_.changedFilesOnly || project_.selection.covers(source);
+}
+
+/// Where only a header is named, its sources are read for its sake, and their own faults are left.
+void Judge::report(Finding finding, bool isSourceReported) {
+  if (isSourceReported || liesInSelection(finding, project_.selection))
+    findings_.push_back(std::move(finding));
+}
+
+void Judge::record(const std::string &path, const SourceVerdict &verdict,
+                   std::optional<Arch> arch) {
+  JudgedSource &source = sources_.try_emplace(path, JudgedSource{path, verdict}).first->second;
+  source.verdict.add(verdict);
+  if (arch)
+    source.archs.insert(*arch);
+}
+
+} // namespace cuarch

@@ -1,0 +1,158 @@
+#include "Run/Sources/JudgedTargets.h"
+
+#include "Arch/Loading.h"
+#include "Run/Sources/Includes.h"
+#include "Support/FileKinds.h"
+
+namespace cuarch {
+namespace {
+
+using Basis = JudgedTarget::Basis;
+
+/// What the sources are judged for, where that is not the target's list as it stands.
+std::pair<Basis, ArchRequest> substituteList(const PlannedTarget &planned) {
+  const Toolkit &toolkit = planned.toolkit();
+  ArchRequest request = planned.target.request;
+  std::erase_if(request.requested, [&](const RequestedImage &each) {
+    return !toolkit.supports(each.image.arch) || !toolkit.supports(each.image.virtualArch);
+  });
+  if (request.isKnown() && !request.requested.empty())
+    return {Basis::RestOfList, request};
+
+  bool isNative = request.status == ArchRequest::Status::BuildMachine && request.asksForNative;
+  if (request.isKnown())
+    request.status = ArchRequest::Status::Unknown;
+  if (planned.gpus().empty()) {
+    request.requested.clear();
+    for (Arch arch : toolkit.archs)
+      if (arch.isPlain())
+        request.requested.push_back({Image::cubin(arch)});
+    return {Basis::Sweep, request};
+  }
+  // The entries that are certain stay, such as a 90a beside the machine's own.
+  ImageSet certain = request.images();
+  for (const Gpu &gpu : planned.gpus()) {
+    if (loadVerdict(certain, gpu.capability) == Verdict::Native)
+      continue;
+    if (auto image = loadedImage(smallestCover({gpu}, toolkit), gpu.capability))
+      request.requested.push_back({*image});
+  }
+  return {isNative ? Basis::Native : Basis::DeclaredGpus, request};
+}
+
+/// A source is judged only in its targets of the lowest rank. A sweep adds nothing to a list, nor a
+/// script's unknown list to the build's own.
+int rankOf(const PlannedTarget &planned, Basis basis) {
+  if (basis <= Basis::RestOfList)
+    return 0;
+  return !planned.configuration.via.empty() ? 2 : basis == Basis::Sweep ? 1 : 0;
+}
+
+JudgedTarget withList(const PlannedTarget &planned, Basis basis, ArchRequest request,
+                      std::vector<Source> sources) {
+  auto target = std::make_shared<Target>(planned.target);
+  target->request = std::move(request);
+  target->sources = std::move(sources);
+  return {basis, {planned.ref, planned.build, planned.configuration, *target}, true, target};
+}
+
+void addBuilt(const BuildPlan &plan, const Shard &shard, std::vector<JudgedTarget> &judged) {
+  std::vector<std::tuple<PlannedTarget, Basis, ArchRequest>> listless;
+  std::map<std::string_view, int> lowestRank;
+  for (const PlannedTarget &planned : plan.targets()) {
+    const ArchRequest &request = planned.target.request;
+    int rank = 0;
+    if (!request.isKnown() || request.requested.empty() || planned.isRefused()) {
+      auto [basis, substitute] = substituteList(planned);
+      rank = rankOf(planned, basis);
+      listless.emplace_back(planned, basis, std::move(substitute));
+    } else if (shard.holds(planned.ref)) {
+      judged.push_back({Basis::List, planned});
+    }
+    for (const Source &source : planned.target.sources) {
+      int &lowest = lowestRank.try_emplace(source.path, rank).first->second;
+      lowest = std::min(lowest, rank);
+    }
+  }
+  for (auto &[planned, basis, request] : listless) {
+    std::vector<Source> sources;
+    for (const Source &source : planned.target.sources)
+      if (lowestRank[source.path] == rankOf(planned, basis))
+        sources.push_back(source);
+    if (!sources.empty() && shard.holds(planned.ref))
+      judged.push_back(withList(planned, basis, std::move(request), std::move(sources)));
+  }
+}
+
+/// The sources of one folder are taken for one program, so that a test of the GPU in one of them,
+/// or in a C++ file beside them, counts for the others.
+Target folderTarget(const std::vector<const Selection::File *> &sources, FileSystem &files) {
+  static const auto options =
+      std::make_shared<const CompileOptions>(CompileOptions{.relaxedConstexpr = true});
+  std::string folder = path::parent(sources.front()->path);
+  Target target{.request = {.status = ArchRequest::Status::Unknown}};
+  for (const Selection::File *source : sources)
+    target.sources.push_back({source->path, options});
+  for (const FileSystem::Entry &entry : files.list(folder))
+    if (isHostSource(entry.name))
+      target.hostSources.push_back({path::resolve(folder, entry.name), options});
+  return target;
+}
+
+/// The selected CUDA sources that no build compiles, alone or inside another source.
+std::vector<const Selection::File *> unbuiltSourcesOf(const Project &project, const Shard &shard,
+                                                      FileSystem &files) {
+  const Selection &selection = project.selection;
+  std::set<std::string> built;
+  for (const PlannedTarget &planned : project.plan.targets())
+    for (const Source &source : planned.target.sources)
+      built.insert(source.path);
+  std::vector<const Selection::File *> unbuilt;
+  for (const auto *list : {&selection.files, &selection.includers})
+    for (const Selection::File &file : *list)
+      if (isCudaSource(file.path) && !built.contains(file.path))
+        unbuilt.push_back(&file);
+  if (unbuilt.empty())
+    return {};
+  // This shard does not analyse the others' sources, so their text must tell what they include.
+  for (const PlannedTarget &planned : project.plan.targets())
+    if (!shard.holds(planned.ref))
+      for (const Source &source : planned.target.sources)
+        for (const std::string &included : cudaSourcesIncludedBy(source, files))
+          std::erase_if(unbuilt, [&](const auto *file) { return file->path == included; });
+  return unbuilt;
+}
+
+void addUnbuilt(const std::vector<const Selection::File *> &unbuilt, FileSystem &files,
+                std::vector<JudgedTarget> &judged) {
+  std::map<std::string, std::vector<const Selection::File *>> byFolder;
+  for (const Selection::File *file : unbuilt)
+    byFolder[path::parent(file->path)].push_back(file);
+  for (const auto &[folder, sources] : byFolder) {
+    auto build = std::make_shared<Build>(
+        Build{{BuildKind::Nvcc, sources.front()->path}, sources.front()->settings});
+    for (const Toolkit &toolkit : build->settings->toolkits)
+      build->configurations.push_back({{.toolkit = toolkit}, build->settings->toolkitOrigin});
+    Target target = folderTarget(sources, files);
+    for (const Configuration &configuration : build->configurations) {
+      PlannedTarget planned{{}, *build, configuration, target};
+      auto [basis, request] = substituteList(planned);
+      judged.push_back(withList(planned, basis, std::move(request), target.sources));
+      judged.back().isBuilt = false;
+      judged.back().ownBuild = build;
+    }
+  }
+}
+
+} // namespace
+
+std::vector<JudgedTarget> judgedTargetsOf(const Project &project, const Shard &shard,
+                                          FileSystem &files) {
+  std::vector<JudgedTarget> judged;
+  addBuilt(project.plan, shard, judged);
+  if (shard.isFirst())
+    addUnbuilt(unbuiltSourcesOf(project, shard, files), files, judged);
+  return judged;
+}
+
+} // namespace cuarch

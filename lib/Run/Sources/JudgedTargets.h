@@ -1,0 +1,37 @@
+#pragma once
+
+#include "Run/Pipeline.h"
+#include "Run/Shard.h"
+
+namespace cuarch {
+
+/// Sources with the architectures that they are judged for. Where the build gives no usable list,
+/// the target is a copy of the plan's with another one, and its request's status is not `Known`.
+struct JudgedTarget {
+  enum class Basis {
+    List,
+    /// The entries that no tool refuses.
+    RestOfList,
+    /// The declared GPUs' own architectures, which a tool is sure to take on such a machine.
+    Native,
+    /// The same, where nothing says that the sources are built so.
+    DeclaredGpus,
+    /// Each plain architecture of the toolkit, to learn which the sources take.
+    Sweep,
+  };
+
+  Basis basis;
+  PlannedTarget planned;
+  /// False for sources that no build compiles: `planned.ref` then refers to nothing.
+  bool isBuilt = true;
+  /// They keep alive what `planned` refers to, where that is not in the plan.
+  std::shared_ptr<const Target> ownTarget;
+  std::shared_ptr<const Build> ownBuild;
+};
+
+/// The shard's targets, then the sources that no build compiles, with a target for each folder and
+/// toolkit. Those with a list come first.
+std::vector<JudgedTarget> judgedTargetsOf(const Project &project, const Shard &shard,
+                                          FileSystem &files);
+
+} // namespace cuarch

@@ -1,0 +1,116 @@
+#include "Run/Sources/SourceStage.h"
+
+#include "Run/Sources/Judge.h"
+#include "Support/FileKinds.h"
+#include "Support/Strings.h"
+
+namespace cuarch {
+namespace {
+
+/// Of a source's gaps, so many are listed.
+constexpr size_t maxGapsListed = 8;
+
+/// The named headers and the `.cu` files that an analysed source includes. Of two files that
+/// include each other, the first stays a source.
+std::set<std::string> includedFiles(const SourceLibrary &library) {
+  std::map<std::string, std::set<std::string>> includers;
+  for (const auto &[path, entry] : library.entries())
+    for (const SourceLibrary::Unit &unit : entry.units)
+      for (const std::string &header : unit.facts.headers)
+        includers[header].insert(path);
+  std::set<std::string> included;
+  for (const auto &[file, users] : includers)
+    if (std::ranges::any_of(users, [&](const std::string &user) {
+          auto back = includers.find(user);
+          return user < file || back == includers.end() || !back->second.contains(file) ||
+                 !isCudaSource(file);
+        }))
+      included.insert(file);
+  return included;
+}
+
+void listGaps(const JudgedSource &source, Unresolved::Kind kind, const Request &request,
+              std::vector<Unresolved> &unresolved) {
+  std::set<std::string> listed;
+  for (const Ground &gap : source.verdict.gaps()) {
+    if (listed.size() == maxGapsListed || !listed.insert(gap.reason).second)
+      continue;
+    bool isElsewhere = gap.place && gap.place.path != source.path;
+    std::string where = isElsewhere
+                            ? concat(" (at ", path::relative(request.directory, gap.place.path),
+                                     ':', std::max(gap.place.line, 1U), ')')
+                            : "";
+    unresolved.push_back({gap.place.path == source.path ? gap.place : Place{source.path},
+                          concat(gap.reason, where, "; ", gap.remedy), kind});
+  }
+}
+
+/// A selected source that no target gave a verdict is open, whatever the reason.
+std::map<std::string, JudgedSource> withUnjudged(std::map<std::string, JudgedSource> sources,
+                                                 const std::vector<JudgedTarget> &targets,
+                                                 const std::set<std::string> &included,
+                                                 const Selection &selection) {
+  for (const JudgedTarget &judged : targets)
+    for (const Source &source : judged.planned.target.sources) {
+      if (!selection.covers(source.path) || (!judged.isBuilt && included.contains(source.path)) ||
+          sources.contains(source.path))
+        continue;
+      const PlannedTarget &planned = judged.planned;
+      sources.emplace(
+          source.path,
+          JudgedSource{source.path,
+                       !planned.target.request.requested.empty()
+                           ? notAnalysed(source.path)
+                           : SourceVerdict::open({{source.path},
+                                                  concat("CUDA ", planned.toolkit().name(),
+                                                         " builds for none of the declared GPUs"),
+                                                  "the toolkit builds for no declared GPU",
+                                                  "pass --cuda"})});
+    }
+  return sources;
+}
+
+} // namespace
+
+SourceAnalysis analyseSources(const Project &project, const Request &request,
+                              IgnoreComments &comments, FileSystem &files) {
+  const Selection &selection = project.selection;
+  const std::vector<JudgedTarget> targets =
+      judgedTargetsOf(project, Shard(project.plan, request), files);
+  auto library = std::make_shared<const SourceLibrary>(targets, selection, request, files);
+  const std::set<std::string> included = includedFiles(*library);
+  Judge judge(project, request, *library, included, comments, files);
+  for (const JudgedTarget &judged : targets)
+    judge.judge(judged);
+
+  SourceAnalysis analysis{{judge.takeFindings(), {}, included}};
+  StageResult &result = analysis.result;
+  for (auto &[path, source] : withUnjudged(judge.sources(), targets, included, selection)) {
+    auto entry = library->entries().find(path);
+    bool hasEntry = entry != library->entries().end();
+    listGaps(source,
+             hasEntry && entry->second.workerFailed ? Unresolved::Kind::WorkerFailed
+                                                    : Unresolved::Kind::OpenSource,
+             request, result.unresolved);
+    // A source that is read for a header's sake counts only where it leaves that header in doubt.
+    if (!judge.isReported(path) && !source.verdict.isOpen())
+      continue;
+    if (hasEntry && !entry->second.whyUnread)
+      result.checked.insert(path);
+    analysis.verdicts.push_back(std::move(source));
+  }
+  for (const std::string &header : selection.headers)
+    if (!included.contains(header) && !library->entries().contains(header))
+      result.unresolved.push_back(
+          {{header},
+           "no CUDA source that was analysed includes this header, so it was not checked"});
+
+  analysis.support = [library](const PlannedTarget &planned, Arch virtualArch,
+                               std::optional<Arch> gpu) {
+    return verdictOf(library->factsOf(planned, virtualArch), virtualArch, gpu);
+  };
+  analysis.digest = library->digest();
+  return analysis;
+}
+
+} // namespace cuarch
