@@ -40,8 +40,8 @@ config.substitutions += [
 ]
 
 # A test names the outside tools that it needs with REQUIRES, and is skipped without them.
-TOOLS = """actionlint ccache clangd clangd-22 cmake cuobjdump fish git make ninja nvcc nvidia-smi
-           nvim pre-commit ptxas Sarif.Multitool sccache zsh"""
+TOOLS = """actionlint ccache clang-22 clangd clangd-22 cmake cuobjdump fish git make ninja nvcc
+           nvidia-smi nvim pre-commit ptxas Sarif.Multitool sccache zsh"""
 for tool in TOOLS.split():
     if shutil.which(tool, path=path):
         config.available_features.add(tool)

@@ -9,7 +9,6 @@ namespace {
 
 using Answer = Availability::Answer;
 
-constexpr std::string_view columnSeparator = " | ";
 constexpr std::string_view vocabularyPrefix = "tried ";
 
 Restriction parseRestriction(std::string_view line) {
@@ -79,6 +78,11 @@ std::string_view takeField(std::string_view &text, std::string_view separator) {
   return field;
 }
 
+bool matchesPattern(std::string_view pattern, std::string_view name) {
+  return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
+                                : name == pattern;
+}
+
 FeatureTable::FeatureTable(std::string_view text) {
   for (std::string_view preamble = takeField(text, "\n\n["); !preamble.empty();) {
     std::string_view line = takeField(preamble, "\n");
@@ -129,9 +133,19 @@ FeatureTable::Verdict FeatureTable::verdict(const std::vector<Restriction> &rest
     return verdictOnNewTarget(restrictions, toolkit, arch);
   const Restriction *byOlder = firstRefusal(restrictions, older ? *older : *newer, arch);
   const Restriction *byNewer = firstRefusal(restrictions, newer ? *newer : *older, arch);
-  if (byOlder && byNewer)
-    return {Answer::Refused, byOlder->undeclared ? byNewer : byOlder};
-  return {byOlder || byNewer ? Answer::Unknown : Answer::Available};
+  if (!byOlder || !byNewer)
+    return {byOlder || byNewer ? Answer::Unknown : Answer::Available};
+  if (byOlder->isPartial || byNewer->isPartial ||
+      (!(older && newer) && !isAlwaysRefused(restrictions, arch)))
+    return {Answer::Unknown};
+  return {Answer::Refused, byOlder->undeclared ? byNewer : byOlder};
+}
+
+/// What no toolkit gives a target, its hardware lacks.
+bool FeatureTable::isAlwaysRefused(const std::vector<Restriction> &restrictions, Arch arch) const {
+  return std::ranges::all_of(asked_, [&](const auto &asked) {
+    return !asked.second.contains(arch) || firstRefusal(restrictions, asked.first, arch);
+  });
 }
 
 /// A plain target has just what the ranges give it. What a new suffixed one has is anyone's guess.
@@ -143,7 +157,8 @@ FeatureTable::Verdict FeatureTable::verdictOnNewTarget(const std::vector<Restric
   const Restriction *cause = firstRefusal(restrictions, nearest->first, arch);
   if (!cause)
     return {};
-  const bool certain = arch.isPlain() || (isRange(cause->takes) && !contains(cause->takes, " "));
+  const bool certain = !cause->isPartial &&
+                       (arch.isPlain() || (isRange(cause->takes) && !contains(cause->takes, " ")));
   return {certain ? Answer::Refused : Answer::Unknown, cause};
 }
 
@@ -177,13 +192,14 @@ std::string FeatureTable::otherToolkitInWords(const std::vector<Restriction> &re
 }
 
 Availability FeatureTable::judge(const std::vector<Restriction> &restrictions,
-                                 const Toolkit &toolkit, Arch arch) const {
+                                 const Toolkit &toolkit, Arch arch, bool isOldEnough) const {
+  const bool mayLack = predatesAll(toolkit) && !isOldEnough;
   if (restrictions.empty())
-    return {};
+    return {.answer = mayLack ? Answer::Unknown : Answer::Available};
   const Version version = toolkit.version.withoutPatch();
   const auto [answer, cause] = verdict(restrictions, version, arch);
   if (answer != Answer::Refused)
-    return {.answer = answer};
+    return {.answer = mayLack ? Answer::Unknown : answer};
 
   Availability refusal{.answer = answer,
                        .symptom = replaceAll(cause->message, "{target}", arch.name()),
@@ -191,6 +207,8 @@ Availability FeatureTable::judge(const std::vector<Restriction> &restrictions,
                        .undeclared = cause->undeclared};
   refusal.needs = refusal.takenBy.empty() ? otherToolkitInWords(restrictions, version, arch)
                                           : targetsInWords(refusal.takenBy, toolkit.archs);
+  if (mayLack)
+    refusal.takenBy.clear();
   return refusal;
 }
 

@@ -7,6 +7,8 @@
 
 namespace cuarch {
 
+inline constexpr std::string_view columnSeparator = " | ";
+
 /// One reason for which some toolkits refuse a feature on some targets.
 struct Restriction {
   /// Which uses of the feature it concerns. Each table has its own notation.
@@ -18,6 +20,8 @@ struct Restriction {
   /// With "{target}" for the architecture.
   std::string_view message;
   bool undeclared = false;
+  /// It refuses some uses only, and the table does not say which.
+  bool isPartial = false;
 };
 
 /// A table that tools/tables wrote by asking real toolkits. docs/tables.md has the format. A
@@ -33,9 +37,11 @@ public:
   std::vector<Restriction> restrictions(std::string_view feature) const;
 
   /// Judges a use to which `restrictions` apply. A toolkit between two that were asked gets their
-  /// answer where they agree; one beyond them gets the nearest one's.
+  /// answer where they agree. One beyond them is refused only what all of them refuse, and one
+  /// before them has only what `isOldEnough` for it.
   Availability judge(const std::vector<Restriction> &restrictions, const Toolkit &toolkit,
-                     Arch arch) const;
+                     Arch arch, bool isOldEnough) const;
+  bool predatesAll(const Toolkit &toolkit) const { return toolkit.version < asked_.begin()->first; }
 
 private:
   struct Verdict {
@@ -44,6 +50,7 @@ private:
   };
 
   Verdict verdict(const std::vector<Restriction> &restrictions, Version toolkit, Arch arch) const;
+  bool isAlwaysRefused(const std::vector<Restriction> &restrictions, Arch arch) const;
   Verdict verdictOnNewTarget(const std::vector<Restriction> &restrictions, Version toolkit,
                              Arch arch) const;
   ArchSet takers(const std::vector<Restriction> &restrictions, Version toolkit,
@@ -58,5 +65,8 @@ private:
 
 /// Removes and returns what precedes the first `separator`, which is removed too.
 std::string_view takeField(std::string_view &text, std::string_view separator);
+
+/// A pattern is a name, or the start of one followed by `*`.
+bool matchesPattern(std::string_view pattern, std::string_view name);
 
 } // namespace cuarch

@@ -137,6 +137,19 @@ bool meets(std::string_view condition, std::string_view dottedModifiers, unsigne
   return true;
 }
 
+/// Whether rules/ptx_isa.txt leaves the instruction within that version of the PTX ISA.
+bool isWithinIsa(std::string_view opcode, std::string_view dottedModifiers, unsigned operandCount,
+                 Version isa) {
+  for (std::string_view text = findRulesFile("ptx_isa.txt").value(); !text.empty();) {
+    std::string_view line = takeField(text, "\n");
+    if (takeField(line, columnSeparator) == opcode &&
+        meets(takeField(line, columnSeparator), dottedModifiers, operandCount) &&
+        isa < Version::parse(line).value())
+      return false;
+  }
+  return true;
+}
+
 bool allWereTried(std::string_view modifiers, std::string_view vocabulary) {
   const std::string words = concat(' ', vocabulary, ' ');
   while (!modifiers.empty())
@@ -176,7 +189,9 @@ Availability judgePtx(const PtxInstruction &instruction, const Toolkit &toolkit,
            (!familiar && contains(restriction.condition, "!"));
   });
 
-  Availability availability = table.judge(restrictions, toolkit, arch);
+  const bool isOldEnough = !table.predatesAll(toolkit) ||
+                           isWithinIsa(opcode, dotted, instruction.operandCount, toolkit.ptxIsa);
+  Availability availability = table.judge(restrictions, toolkit, arch, isOldEnough);
   if (availability.isRefused())
     availability.symptom.insert(0, "ptxas error: ");
   else if (!familiar)

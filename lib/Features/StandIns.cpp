@@ -14,15 +14,9 @@ constexpr std::string_view hostLibrary = "host";
 
 /// A line of rules/headers/index.txt.
 struct Alias {
-  /// An include name, or the start of one followed by `*`.
   std::string_view pattern;
   std::string_view standIn;
   Version since;
-
-  bool matches(std::string_view name) const {
-    return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
-                                  : name == pattern;
-  }
 };
 
 const std::vector<Alias> &aliases() {
@@ -44,17 +38,46 @@ const std::vector<Alias> &aliases() {
 }
 
 const Alias *findAlias(std::string_view name) {
-  auto found = std::ranges::find_if(aliases(), [&](auto &alias) { return alias.matches(name); });
+  auto found = std::ranges::find_if(
+      aliases(), [&](auto &alias) { return matchesPattern(alias.pattern, name); });
   return found == aliases().end() ? nullptr : &*found;
+}
+
+/// Whether the name is in a library that rules/headers/toolkit_headers.txt lists, and is no header
+/// of that toolkit.
+bool toolkitLacks(std::string_view name, Version toolkit) {
+  const size_t slash = name.rfind('/');
+  if (slash == std::string_view::npos)
+    return false;
+  const std::string_view library = name.substr(0, name.find('/'));
+  bool isListed = false;
+  for (std::string_view text = findRulesFile("headers/toolkit_headers.txt").value();
+       !text.empty();) {
+    std::string_view line = takeField(text, "\n");
+    const std::string_view folder = takeField(line, columnSeparator);
+    isListed |= folder == library;
+    if (folder != name.substr(0, slash))
+      continue;
+    std::string_view span = takeField(line, columnSeparator);
+    if (toolkit < Version::parse(takeField(span, "-")).value_or(toolkit) ||
+        Version::parse(span).value_or(toolkit) < toolkit)
+      continue;
+    while (!line.empty())
+      if (takeField(line, " ") == name.substr(slash + 1))
+        return false;
+  }
+  return isListed;
 }
 
 } // namespace
 
 std::optional<std::string> findStandIn(std::string_view name, Version toolkit) {
+  const Alias *alias = findAlias(name);
+  if (alias && (toolkit < alias->since || toolkitLacks(name, toolkit.withoutPatch())))
+    return std::nullopt;
   if (const auto text = findRulesFile(concat("headers/", name)))
     return std::string(*text);
-  const Alias *alias = findAlias(name);
-  if (!alias || alias->standIn == hostLibrary || toolkit < alias->since)
+  if (!alias || alias->standIn == hostLibrary)
     return std::nullopt;
   // The comment keeps two aliases from being taken for one file.
   return concat("// ", name, "\n#include <", alias->standIn, ">\n");

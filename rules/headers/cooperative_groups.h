@@ -15,7 +15,7 @@ struct __arrival_token {};
 class __splittable_group : public thread_group {
 public:
   using arrival_token = __arrival_token;
-  static arrival_token barrier_arrive();
+  template <int = 0> __CUARCH_ROW(thread_block::barrier_arrive) static arrival_token barrier_arrive();
   static void barrier_wait(arrival_token = {});
 };
 
@@ -27,14 +27,17 @@ public:
 class grid_group : public __splittable_group {
 public:
   static bool is_valid();
-  static unsigned long long size(), num_threads(), thread_rank(), num_blocks(), block_rank(),
-      num_clusters(), cluster_rank();
-  static dim3 group_dim(), dim_blocks(), block_index(), dim_threads(), thread_index(),
-      dim_clusters(), cluster_index();
+  static unsigned long long size(), num_threads(), thread_rank(), num_blocks(), block_rank();
+  static dim3 group_dim(), dim_blocks(), block_index();
+#define __CUARCH_GRID(result, name) template <int = 0> __CUARCH_ROW(grid_group::name) static result name();
+  __CUARCH_GRID(dim3, dim_threads) __CUARCH_GRID(dim3, thread_index)
+  __CUARCH_GRID(dim3, dim_clusters) __CUARCH_GRID(dim3, cluster_index)
+  __CUARCH_GRID(unsigned long long, num_clusters) __CUARCH_GRID(unsigned long long, cluster_rank)
 };
 
 class __CUARCH_ROW(cooperative_groups::cluster_group) cluster_group : public __splittable_group {
 public:
+  static arrival_token barrier_arrive();
   static unsigned num_blocks(), block_rank(), query_shared_rank(const void *);
   static dim3 block_index(), dim_blocks(), dim_threads(), thread_index();
   template <class _Tp> static _Tp *map_shared_rank(_Tp *, int);
@@ -58,7 +61,8 @@ public:
   static constexpr unsigned size() { return __size; }
   static constexpr unsigned num_threads() { return __size; }
 };
-template <unsigned = 1024> struct block_tile_memory {};
+// From sm_80 on, the toolkit reserves this itself.
+template <unsigned __threads = 1024> struct __CUARCH_AT_MOST(__threads / 2 + 64) block_tile_memory {};
 
 thread_block this_thread_block();
 template <unsigned __size> thread_block this_thread_block(block_tile_memory<__size> &);
@@ -78,13 +82,14 @@ __CUARCH_ROW(cooperative_groups::binary_partition)
 coalesced_group binary_partition(const _Group &, bool);
 
 template <class _Group> void sync(const _Group &);
-template <class _Group> void synchronize(const _Group &);
 template <class _Group> void wait(const _Group &);
 template <unsigned, class _Group> void wait_prior(const _Group &);
 template <class... _As> void memcpy_async(const thread_group &, _As &&...);
 template <class _Fn, class... _As>
+__CUARCH_ROW(cooperative_groups::invoke_one)
 auto invoke_one(const thread_group &, _Fn &&__fn, _As &&...__as) { return __fn(__as...); }
 template <class _Fn, class... _As>
+__CUARCH_ROW(cooperative_groups::invoke_one)
 auto invoke_one_broadcast(const thread_group &, _Fn &&__fn, _As &&...__as) { return __fn(__as...); }
 
 #define __CUARCH_GROUP_OPERATOR(name) \
@@ -96,9 +101,13 @@ __CUARCH_GROUP_OPERATOR(bit_and) __CUARCH_GROUP_OPERATOR(bit_or) __CUARCH_GROUP_
   template <class _Group, class _Tp, class _Op = plus<_Tp>>                    \
   auto name(const _Group &, _Tp __value, _Op &&__op = {}) { return __op(__value, __value); }
 __CUARCH_COLLECTIVE(reduce) __CUARCH_COLLECTIVE(inclusive_scan) __CUARCH_COLLECTIVE(exclusive_scan)
-template <class... _As> void reduce_update_async(const thread_group &, _As &&...);
-template <class... _As> void reduce_store_async(const thread_group &, _As &&...);
-template <class _Total, class _Tp> _Tp inclusive_scan_update(const thread_group &, _Total &, _Tp, ...);
-template <class _Total, class _Tp> _Tp exclusive_scan_update(const thread_group &, _Total &, _Tp, ...);
+// These update a cuda::atomic, whose header turns old targets away.
+#define __CUARCH_UPDATE(name)                                                  \
+  template <class _Total, class _Tp, class _Op = plus<_Tp>>                    \
+  _Tp name(const thread_group &, _Total &&, _Tp __value, _Op &&__op = {}) {    \
+    return __op(__value, __value);                                             \
+  }
+__CUARCH_UPDATE(reduce_update_async) __CUARCH_UPDATE(reduce_store_async)
+__CUARCH_UPDATE(inclusive_scan_update) __CUARCH_UPDATE(exclusive_scan_update)
 
 } // namespace cooperative_groups

@@ -12,7 +12,7 @@ typedef unsigned long long CUdeviceptr, CUtexObject, CUsurfObject, CUmemGenericA
 typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;
 typedef cudaFunction_t CUfunction;
-typedef cudaKernel_t CUkernel;
+typedef struct CUkern_st *CUkernel;
 typedef cudaStream_t CUstream;
 typedef cudaEvent_t CUevent;
 typedef cudaGraph_t CUgraph;
@@ -50,16 +50,21 @@ enum CUtensorMapDataType {
   CU_TENSOR_MAP_DATA_TYPE_FLOAT16, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, CU_TENSOR_MAP_DATA_TYPE_FLOAT64,
   CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ,
   CU_TENSOR_MAP_DATA_TYPE_TFLOAT32, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ,
+#if __CUARCH_TOOLKIT >= 12080
   CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B, CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B,
   CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B
+#endif
 };
 enum CUtensorMapInterleave {
   CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_INTERLEAVE_16B, CU_TENSOR_MAP_INTERLEAVE_32B
 };
 enum CUtensorMapSwizzle {
   CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_SWIZZLE_32B, CU_TENSOR_MAP_SWIZZLE_64B,
-  CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B,
+  CU_TENSOR_MAP_SWIZZLE_128B,
+#if __CUARCH_TOOLKIT >= 12080
+  CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B,
   CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B, CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B
+#endif
 };
 enum CUtensorMapL2promotion {
   CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_L2_PROMOTION_L2_64B,
@@ -81,5 +86,8 @@ __cuarch_driver_call cuInit, cuDriverGetVersion, cuGetErrorString, cuGetErrorNam
     cuMemSetAccess, cuMemAddressReserve, cuMemAddressFree, cuMemGetAllocationGranularity,
     cuPointerGetAttribute, cuStreamCreate, cuStreamDestroy, cuStreamSynchronize,
     cuStreamWaitValue32, cuStreamWriteValue32, cuTensorMapEncodeTiled, cuTensorMapEncodeIm2col;
-typedef __cuarch_driver_call *PFN_cuTensorMapEncodeTiled, *PFN_cuTensorMapEncodeTiled_v12000,
-    *PFN_cuTensorMapEncodeIm2col, *PFN_cuTensorMapEncodeIm2col_v12000;
+typedef __cuarch_driver_call *PFN_cuTensorMapEncodeTiled_v12000, *PFN_cuTensorMapEncodeIm2col_v12000;
+#if __CUARCH_TOOLKIT < 13000
+#define PFN_cuTensorMapEncodeTiled PFN_cuTensorMapEncodeTiled_v12000
+#define PFN_cuTensorMapEncodeIm2col PFN_cuTensorMapEncodeIm2col_v12000
+#endif

@@ -7,8 +7,8 @@
 typedef uint64_t __mbarrier_t, __mbarrier_token_t;
 void __mbarrier_init(__mbarrier_t *, uint32_t), __mbarrier_inval(__mbarrier_t *);
 __mbarrier_token_t __mbarrier_arrive(__mbarrier_t *), __mbarrier_arrive_and_drop(__mbarrier_t *);
-bool __mbarrier_test_wait(__mbarrier_t *, __mbarrier_token_t),
-    __mbarrier_test_wait_parity(__mbarrier_t *, bool),
-    __mbarrier_try_wait(__mbarrier_t *, __mbarrier_token_t, uint32_t),
-    __mbarrier_try_wait_parity(__mbarrier_t *, bool, uint32_t);
+bool __mbarrier_test_wait(__mbarrier_t *, __mbarrier_token_t);
+__CUARCH_LISTED(bool, __mbarrier_test_wait_parity(uint64_t *, bool))
+__CUARCH_LISTED(bool, __mbarrier_try_wait(uint64_t *, uint64_t, uint32_t))
+__CUARCH_LISTED(bool, __mbarrier_try_wait_parity(uint64_t *, bool, uint32_t))
 uint32_t __mbarrier_maximum_count(), __mbarrier_token_pending_count(__mbarrier_token_t);

@@ -20,6 +20,11 @@ typedef __nv_bfloat162 nv_bfloat162;
 __CUARCH_HALF_CONVERSIONS(__nv_bfloat16, __nv_bfloat162, bfloat16, bfloat162)
 __CUARCH_HALF_ARITHMETIC(__nv_bfloat16, __nv_bfloat162)
 __CUARCH_HALF_EXCHANGES(__nv_bfloat16) __CUARCH_HALF_EXCHANGES(__nv_bfloat162)
+#define __CUARCH_BF16_ACCESS(type)                                                                 \
+  __CUARCH_LISTED(type, __ldg(const type *)) __CUARCH_LISTED(type, __ldca(const type *))           \
+  __CUARCH_LISTED(type, __ldcg(const type *)) __CUARCH_LISTED(type, __ldcs(const type *))          \
+  __CUARCH_LISTED(type, __ldlu(const type *)) __CUARCH_LISTED(type, __ldcv(const type *))
+__CUARCH_BF16_ACCESS(__nv_bfloat16) __CUARCH_BF16_ACCESS(__nv_bfloat162)
 #ifndef __CUDA_NO_BFLOAT16_OPERATORS__
 __CUARCH_HALF_OPERATORS(__nv_bfloat16)
 #endif

@@ -14,7 +14,7 @@ enum layout_t { mem_row_major, mem_col_major };
 namespace precision { struct tf32; }
 namespace experimental {
 namespace precision { struct u4; struct s4; struct b1; }
-enum bmmaBitOp { bmmaBitOpXOR = 1, bmmaBitOpAND };
+enum bmmaBitOp { bmmaBitOpXOR = 1 }; // bmmaBitOpAND needs sm_80, and an enumerator takes no row.
 enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
 } // namespace experimental
 

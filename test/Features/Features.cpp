@@ -47,7 +47,10 @@ void printMacros(const Toolkit &toolkit, Words words) {
 void answer(std::string_view command, const Toolkit &toolkit, Words archs, size_t number,
             const std::string &line) {
   if (command == "header")
-    std::cout << line << (findStandIn(line, toolkit.version) ? ": found\n" : ": missing\n");
+    std::cout << line
+              << (findStandIn(line, toolkit.version) ? ": found\n"
+                  : isHostLibraryHeader(line)        ? ": host\n"
+                                                     : ": missing\n");
   for (const std::string &name : archs) {
     const Arch arch = Arch::parse(name).value();
     if (command == "intrinsic")

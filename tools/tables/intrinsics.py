@@ -10,9 +10,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from ptx import run_ptxas
-from toolkits import ROOT, Refusal, Toolkit, number, rows
+from toolkits import HEADERS, Refusal, Toolkit, number, rows
+from wrappers import MARKER, unresolved
 
-HEADERS = ROOT / "rules/headers"
 # A row, with when it fails ("written" or "emitted") and the message.
 Failures = dict[str, tuple[str, str]]
 
@@ -20,10 +20,20 @@ PREAMBLE = """#include <cooperative_groups.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <mma.h>
+#include <cub/thread/thread_operators.cuh>
+#include <cub/util_ptx.cuh>
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+#include <cuda/atomic>
+#endif
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
 #include <cuda/barrier>
+#include <cuda_awbarrier_primitives.h>
 #include <cuda_pipeline_primitives.h>
 #endif
+#if __has_include(<cuda/ptx>)
+#include <cuda/ptx>
+#endif
+__shared__ __align__(16) char SHARED[64];
 __device__ char memory[1024];
 template <class T> struct Bare { using Type = T; };
 template <class T> struct Bare<T &> { using Type = T; };
@@ -32,6 +42,7 @@ template <class T> __device__ typename Bare<T>::Type &in() {
 }
 template <class T> __device__ void out(const T &value) { memcpy(memory, &value, sizeof value); }
 #define WARP cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block())
+#define BARRIER reinterpret_cast<cuda::barrier<cuda::thread_scope_block> &>(SHARED)
 #define FRAGMENT(...) using namespace nvcuda::wmma; nvcuda::wmma::fragment<__VA_ARGS__> f; out(f);
 """
 
@@ -52,6 +63,8 @@ def read_probes() -> dict[str, str]:
     # The libraries' stand-ins mark no rows, and include names that only index.txt resolves.
     libraries = ("cuarch/", "cublasLt", "cudnn")
     names = sorted(path.relative_to(HEADERS).as_posix() for path in HEADERS.rglob("*.h"))
+    # It has a table of its own.
+    names.remove("standin/cccl/ptx.h")
     includes = "".join(f"#include <{name}>\n" for name in names if not name.startswith(libraries))
     command = ["c++", "-E", "-P", "-w", "-nostdinc", f"-I{HEADERS}", "-xc++", "-"]
     command += ["-D__CUDACC_VER_MAJOR__=99", "-D__CUDACC_VER_MINOR__=0", "-includecuda_runtime.h"]
@@ -83,17 +96,20 @@ def compile_to_ptx(toolkit: Toolkit, target: str, probes: dict[str, str]) -> tup
     with tempfile.TemporaryDirectory() as folder:
         source = PREAMBLE + "#line 1\n" + "\n".join(code for _, code in lines) + "\n"
         Path(folder, "probe.cu").write_text(source)
-        command = [f"{toolkit.root}/bin/nvcc", "-ptx", "-w", f"-arch=compute_{target}", "probe.cu"]
+        command = [f"{toolkit.root}/bin/nvcc", "-ptx", "-w", "-std=c++17", "probe.cu"]
+        command += [f"-gencode=arch=compute_{target},code=compute_{target}"]
         command += ["-Xcudafe", "--error_limit=10000", "--keep"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         # Newer toolkits have ptxas check the file, and fail after writing it.
         if (output := Path(folder, "probe.ptx")).exists():
             return output.read_text(), {}
     failures: Failures = {}
-    for line, message in re.findall(
-        r"^probe.cu\((\d+)\): (?:error|Error): (.*)", done.stderr, re.M
-    ):
-        failures.setdefault(lines[int(line) - 1][0], ("written", f"error: {message.rstrip(': ')}"))
+    # An error inside a header is followed by the line that instantiated it.
+    for report in re.split(r"^(?=\S+\(\d+\): [eE]rror)", done.stderr, flags=re.M):
+        message = re.search(r": [eE]rror: (.*)", report)
+        if message and (line := re.search(r"probe\.cu\((\d+)\)|line (\d+) of probe", report)):
+            row = lines[int(line[1] or line[2]) - 1][0]
+            failures.setdefault(row, ("written", f"error: {message[1].rstrip(': ')}"))
     if not failures or "" in failures:
         raise SystemExit(f"nvcc {toolkit.name} failed for sm_{target}:\n{done.stderr[:2000]}")
     return "", failures
@@ -115,6 +131,10 @@ def ask(toolkit: Toolkit, target: str, probes: dict[str, str]) -> Failures:
         if marks and int(line) <= len(lines):
             message = message.replace(f"_{target}'", "_{target}'")
             failures.setdefault(marks[-1], ("emitted", f"ptxas error: {message}"))
+    # ptxas would stop at the first of these, and name no line.
+    for part in ptx.split("// row ")[1:]:
+        if marker := MARKER.search(part):
+            failures.setdefault(part.partition("\n")[0], ("emitted", unresolved(marker[0])))
     return failures
 
 
@@ -137,10 +157,12 @@ def ask_all(toolkit: Toolkit, probes: dict[str, str]) -> dict[int, Failures]:
     return answers
 
 
-def sections(toolkits: list[Toolkit]) -> dict[str, list[str]]:
-    probes = read_probes()
+def sections(toolkits: list[Toolkit], known: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The rows in `known` are not asked again."""
+    wanted = read_probes()
+    probes = {row: code for row, code in wanted.items() if row not in known}
     found: dict[str, list[Refusal]] = defaultdict(list)
-    for toolkit in toolkits:
+    for toolkit in toolkits if probes else []:
         answers = ask_all(toolkit, probes)
         for row in probes:
             failing = [target for target in toolkit.targets if row in answers[number(target)]]
@@ -153,4 +175,4 @@ def sections(toolkits: list[Toolkit]) -> dict[str, list[str]]:
     for row, refusals in found.items():
         if sum(len(refusal.targets) for refusal in refusals) == everywhere:
             raise SystemExit(f"no toolkit takes '{row}': {refusals[-1].message}")
-    return {row: rows(found[row], toolkits) for row in probes}
+    return {row: known[row] if row in known else rows(found[row], toolkits) for row in wanted}

@@ -39,9 +39,9 @@ def newest_isa(toolkit: Toolkit) -> str:
     return version[1]
 
 
-def ask(toolkit: Toolkit, target: str, forms: list[Form]) -> dict[Form, list[str]]:
+def ask(toolkit: Toolkit, target: str, forms: list[Form], isa: str = "") -> dict[Form, list[str]]:
     """The errors of each form that has any."""
-    head = f".version {newest_isa(toolkit)}\n.target sm_{target}\n.address_size 64\n"
+    head = f".version {isa or newest_isa(toolkit)}\n.target sm_{target}\n.address_size 64\n"
     head += f".visible .entry probe() {{\n{DECLARATIONS}\nhere:\n"
     first_line = head.count("\n") + 1
     errors: dict[Form, list[str]] = defaultdict(list)

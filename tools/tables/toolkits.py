@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+HEADERS = ROOT / "rules/headers"
 
 
 def number(target: str) -> int:
@@ -47,6 +48,25 @@ class Toolkit:
     @property
     def name(self) -> str:
         return f"{self.version[0]}.{self.version[1]}"
+
+    @property
+    def macro_value(self) -> int:
+        """As CUDART_VERSION has it."""
+        return self.version[0] * 1000 + self.version[1] * 10
+
+    @property
+    def include_folders(self) -> list[Path]:
+        """The toolkit's own, and CCCL's where that is apart."""
+        top = next(self.root.glob("targets/*/include"), self.root / "include")
+        return [folder for folder in (top, top / "cccl") if folder.is_dir()]
+
+    def preprocess(self, source: str, target: str) -> str | None:
+        """The device pass's text, or None where the headers refuse the target."""
+        command = [f"{self.root}/bin/nvcc", "-E", "-w", "-std=c++17", "-Xcompiler", "-P"]
+        # -arch would add the plain target to a suffixed one, and -E would take that.
+        command += [f"-gencode=arch=compute_{target},code=compute_{target}", "-x", "cu", "-"]
+        done = subprocess.run(command, input=source, capture_output=True, text=True)
+        return None if done.returncode else done.stdout
 
 
 @dataclass(frozen=True)
@@ -111,6 +131,15 @@ def rows(refusals: list[Refusal], toolkits: list[Toolkit]) -> list[str]:
                 Row(refusal.condition, refusal.message, [refusal.toolkit], refused, taken)
             )
     return [str(row) for row in sorted(merged, key=lambda row: (row.strictness(), str(row)))]
+
+
+def read_table(path: Path, toolkits: list[Toolkit]) -> dict[str, list[str]]:
+    """The sections of a table, which must have been made from these very toolkits."""
+    preamble, *sections = path.read_text().rstrip("\n").split("\n\n[")
+    asked = re.findall(r"^toolkit (\S+)", preamble, re.M)
+    if asked != [toolkit.name for toolkit in toolkits]:
+        raise SystemExit(f"{path.name} was made from other toolkits: {' '.join(asked)}")
+    return {heading[:-1]: body for heading, *body in (text.split("\n") for text in sections)}
 
 
 def write_table(path: Path, toolkits: list[Toolkit], sections: dict[str, list[str]]) -> None:

@@ -4,17 +4,24 @@
 #error "CUDA synchronization primitives are only supported for sm_70 and up."
 #endif
 #include <standin/cccl/atomic.h>
+#include <standin/cccl/functors.h>
 
 namespace cuda {
 
-template <thread_scope, class = void> struct barrier {
+// One for a block, with no completion function, is the hardware's word.
+template <thread_scope __scope, class _Completion = __cuarch::Any>
+struct __CUARCH_AT_MOST(__scope == thread_scope_block && __is_same(_Completion, __cuarch::Any)
+                            ? 8
+                            : 64 + sizeof(_Completion)) barrier {
   using arrival_token = uint64_t;
   barrier() = default;
-  barrier(ptrdiff_t, ...);
-  friend void init(barrier *, ptrdiff_t, ...) {}
+  barrier(ptrdiff_t);
+  barrier(ptrdiff_t, _Completion __completion) { __cuarch::reach<>(__completion); }
+  friend void init(barrier *, ptrdiff_t) {}
+  friend void init(barrier *, ptrdiff_t, _Completion __completion) { __cuarch::reach<>(__completion); }
   static __cuarch::Method<arrival_token> arrive;
-  static __cuarch::Method<bool> wait, wait_parity, try_wait, try_wait_parity, arrive_and_wait,
-      arrive_and_drop;
+  static __cuarch::Method<bool> wait, wait_parity, try_wait, try_wait_parity, try_wait_for,
+      try_wait_parity_for, arrive_and_wait, arrive_and_drop;
   uint64_t __state;
 };
 template <thread_scope> struct latch {
@@ -22,18 +29,20 @@ template <thread_scope> struct latch {
   static __cuarch::Method<bool> count_down, wait, try_wait, arrive_and_wait;
   ptrdiff_t __count;
 };
-template <thread_scope, ptrdiff_t = INT_MAX> struct counting_semaphore {
+template <thread_scope, ptrdiff_t = INT_MAX> struct __CUARCH_AT_MOST(8) counting_semaphore {
   constexpr counting_semaphore(int __initial = 0) : __count(__initial) {}
   static __cuarch::Method<bool> acquire, try_acquire, release;
   int __count;
 };
 template <thread_scope __scope> using binary_semaphore = counting_semaphore<__scope, 1>;
 namespace std {
-template <class _Completion = void> using barrier = cuda::barrier<thread_scope_system, _Completion>;
+template <class _Completion = __cuarch::Any> using barrier = cuda::barrier<thread_scope_system, _Completion>;
 }
 
 enum class pipeline_role { producer, consumer };
-template <thread_scope, uint8_t __stages> struct pipeline_shared_state {
+template <thread_scope __scope, uint8_t __stages>
+struct __CUARCH_AT_MOST((__scope == thread_scope_block ? 16 : 128) * __stages + 8)
+    pipeline_shared_state {
   uint64_t __barriers[2 * __stages], __references;
 };
 template <thread_scope> struct pipeline {
@@ -49,10 +58,10 @@ template <class... _As> void memcpy_async(_As &&...);
 
 namespace device {
 
-template <class _Barrier> uint64_t *barrier_native_handle(_Barrier &);
-template <class... _As> uint64_t barrier_arrive_tx(_As &&...);
-template <class... _As> void barrier_expect_tx(_As &&...);
-template <class... _As> void memcpy_async_tx(_As &&...);
+#define __CUARCH_DEVICE(result, name) \
+  template <class... _As> __CUARCH_ROW(cuda::device::name) result name(_As &&...);
+__CUARCH_DEVICE(uint64_t *, barrier_native_handle) __CUARCH_DEVICE(uint64_t, barrier_arrive_tx)
+__CUARCH_DEVICE(void, barrier_expect_tx) __CUARCH_DEVICE(void, memcpy_async_tx)
 
 namespace experimental {
 #define __CUARCH_BULK(name) \

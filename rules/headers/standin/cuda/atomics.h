@@ -30,6 +30,7 @@ template <class _Tp> using Wide = std::enable_if_t<sizeof(_Tp) == 16 && alignof(
 template <class _Tp> __CUARCH_ROW(128-bit atomicCAS) __cuarch::Wide<_Tp> atomicCAS(_Tp *, _Tp, _Tp);
 template <class _Tp> __CUARCH_ROW(128-bit atomicExch) __cuarch::Wide<_Tp> atomicExch(_Tp *, _Tp);
 
+#if __CUARCH_TOOLKIT >= 12080
 enum {
   __NV_ATOMIC_RELAXED, __NV_ATOMIC_CONSUME, __NV_ATOMIC_ACQUIRE, __NV_ATOMIC_RELEASE,
   __NV_ATOMIC_ACQ_REL, __NV_ATOMIC_SEQ_CST
@@ -38,10 +39,16 @@ enum {
   __NV_THREAD_SCOPE_THREAD, __NV_THREAD_SCOPE_BLOCK, __NV_THREAD_SCOPE_CLUSTER,
   __NV_THREAD_SCOPE_DEVICE, __NV_THREAD_SCOPE_SYSTEM
 };
-#define __CUARCH_BUILT_IN_ATOMIC(name) template <class _Tp> _Tp __nv_atomic_##name(_Tp *, ...);
-__CUARCH_BUILT_IN_ATOMIC(load_n) __CUARCH_BUILT_IN_ATOMIC(store_n) __CUARCH_BUILT_IN_ATOMIC(add)
-__CUARCH_BUILT_IN_ATOMIC(exchange_n) __CUARCH_BUILT_IN_ATOMIC(compare_exchange_n)
-__CUARCH_BUILT_IN_ATOMIC(fetch_add) __CUARCH_BUILT_IN_ATOMIC(fetch_sub)
-__CUARCH_BUILT_IN_ATOMIC(fetch_min) __CUARCH_BUILT_IN_ATOMIC(fetch_max)
-__CUARCH_BUILT_IN_ATOMIC(fetch_and) __CUARCH_BUILT_IN_ATOMIC(fetch_or)
-void __nv_atomic_thread_fence(int, int = __NV_THREAD_SCOPE_SYSTEM);
+// Other sizes need newer targets.
+#define __CUARCH_BUILT_IN_ATOMIC(name)                                              \
+  template <class _Tp, class = std::enable_if_t<sizeof(_Tp) == 4 || sizeof(_Tp) == 8>> \
+  __CUARCH_ROW(__nv_atomic_*) _Tp __nv_atomic_##name(_Tp *, ...);
+__CUARCH_BUILT_IN_ATOMIC(add) __CUARCH_BUILT_IN_ATOMIC(exchange_n)
+__CUARCH_BUILT_IN_ATOMIC(compare_exchange_n) __CUARCH_BUILT_IN_ATOMIC(fetch_add)
+__CUARCH_BUILT_IN_ATOMIC(fetch_sub) __CUARCH_BUILT_IN_ATOMIC(fetch_min)
+__CUARCH_BUILT_IN_ATOMIC(fetch_max) __CUARCH_BUILT_IN_ATOMIC(fetch_and)
+__CUARCH_BUILT_IN_ATOMIC(fetch_or) __CUARCH_BUILT_IN_ATOMIC(fetch_xor)
+__CUARCH_BUILT_IN_ATOMIC(load_n) __CUARCH_BUILT_IN_ATOMIC(store_n)
+template <int = 0>
+__CUARCH_ROW(__nv_atomic_*) void __nv_atomic_thread_fence(int, int = __NV_THREAD_SCOPE_SYSTEM);
+#endif

@@ -66,15 +66,20 @@ __cuarch_ternary __byte_perm, __sad, __usad, __fns, __funnelshift_l, __funnelshi
       __CUARCH_LANE_TESTS(__vcmp, lanes), __CUARCH_LANE_TESTS(__vset, lanes);
 __CUARCH_LANES(2) __CUARCH_LANES(4)
 
+#if __CUARCH_TOOLKIT >= 12000
 #define __CUARCH_DYNAMIC_PROGRAMMING(best, type, suffix)                                           \
   type __vi##best##3_##suffix(type, type, type), __viadd##best##_##suffix(type, type, type),       \
-      __vi##best##3_##suffix##_relu(type, type, type), __vi##best##_##suffix##_relu(type, type),   \
-      __viadd##best##_##suffix##_relu(type, type, type),                                           \
       __vib##best##_##suffix(type, type, bool *, bool * = nullptr);
-#define __CUARCH_MIN_AND_MAX(type, suffix) \
-  __CUARCH_DYNAMIC_PROGRAMMING(min, type, suffix) __CUARCH_DYNAMIC_PROGRAMMING(max, type, suffix)
-__CUARCH_MIN_AND_MAX(int, s32) __CUARCH_MIN_AND_MAX(unsigned, u32)
-__CUARCH_MIN_AND_MAX(unsigned, s16x2) __CUARCH_MIN_AND_MAX(unsigned, u16x2)
+#define __CUARCH_CLAMPED(best, type, suffix)                                                       \
+  __CUARCH_DYNAMIC_PROGRAMMING(best, type, suffix)                                                 \
+  type __vi##best##3_##suffix##_relu(type, type, type), __vi##best##_##suffix##_relu(type, type),  \
+      __viadd##best##_##suffix##_relu(type, type, type);
+#define __CUARCH_MIN_AND_MAX(declare, type, suffix) \
+  declare(min, type, suffix) declare(max, type, suffix)
+__CUARCH_MIN_AND_MAX(__CUARCH_CLAMPED, int, s32) __CUARCH_MIN_AND_MAX(__CUARCH_CLAMPED, unsigned, s16x2)
+__CUARCH_MIN_AND_MAX(__CUARCH_DYNAMIC_PROGRAMMING, unsigned, u32)
+__CUARCH_MIN_AND_MAX(__CUARCH_DYNAMIC_PROGRAMMING, unsigned, u16x2)
+#endif
 
 #define __CUARCH_DOT_PRODUCTS(word, halves, bytes)                                                 \
   __CUARCH_LISTED(word, __dp4a(word, word, word)) __CUARCH_LISTED(word, __dp4a(bytes, bytes, word)) \
@@ -129,7 +134,8 @@ __CUARCH_SPACE(global, Global) __CUARCH_SPACE(shared, Shared) __CUARCH_SPACE(loc
 __CUARCH_SPACE(constant, Constant)
 __CUARCH_LISTED(unsigned, __isGridConstant(const void *))
 __CUARCH_LISTED(void *, __nv_associate_access_property(const void *, unsigned long long))
-extern "C" unsigned __nvvm_get_smem_pointer(void *);
+__CUARCH_LISTED(size_t, __cvta_generic_to_grid_constant(const void *))
+__CUARCH_LISTED(void *, __cvta_grid_constant_to_generic(size_t))
 
 // Clusters.
 __CUARCH_LISTED(unsigned, __isCtaShared(const void *))

@@ -45,7 +45,7 @@ __cuarch_runtime_call cudaGetDevice, cudaSetDevice, cudaGetDeviceCount, cudaDevi
     cudaRuntimeGetVersion, cudaDeviceSetLimit, cudaDeviceGetLimit, cudaDeviceSetCacheConfig,
     cudaDeviceSetSharedMemConfig, cudaDeviceCanAccessPeer, cudaDeviceEnablePeerAccess,
     cudaDeviceDisablePeerAccess, cudaDeviceGetPCIBusId, cudaDeviceGetP2PAttribute,
-    cudaDeviceGetStreamPriorityRange, cudaDeviceGetDefaultMemPool, cudaThreadSynchronize,
+    cudaDeviceGetStreamPriorityRange, cudaDeviceGetDefaultMemPool,
     cudaMallocHost, cudaMallocManaged, cudaMallocPitch, cudaMalloc3D, cudaMallocArray,
     cudaMalloc3DArray, cudaMallocMipmappedArray, cudaMallocAsync, cudaMallocFromPoolAsync,
     cudaFreeAsync, cudaFreeArray, cudaFreeMipmappedArray, cudaHostAlloc, cudaHostRegister,
@@ -66,14 +66,21 @@ __cuarch_runtime_call cudaGetDevice, cudaSetDevice, cudaGetDeviceCount, cudaDevi
     cudaGraphUpload, cudaGraphExecDestroy, cudaGraphExecUpdate, cudaGraphGetNodes,
     cudaGraphAddKernelNode, cudaGraphAddMemcpyNode, cudaGraphAddMemsetNode, cudaGraphAddHostNode,
     cudaGraphKernelNodeGetParams, cudaGraphKernelNodeSetParams, cudaGraphExecKernelNodeSetParams,
-    cudaGraphSetConditional, cudaIpcGetMemHandle, cudaIpcOpenMemHandle, cudaIpcCloseMemHandle,
+    cudaIpcGetMemHandle, cudaIpcOpenMemHandle, cudaIpcCloseMemHandle,
     cudaIpcGetEventHandle, cudaIpcOpenEventHandle, cudaGraphicsMapResources,
     cudaGraphicsUnmapResources, cudaGraphicsUnregisterResource,
     cudaGraphicsResourceGetMappedPointer, cudaGraphicsSubResourceGetMappedArray,
-    cudaGetDriverEntryPoint, cudaGetDriverEntryPointByVersion, cudaGetFuncBySymbol,
-    cudaCtxResetPersistingL2Cache, cudaProfilerStart, cudaProfilerStop, cudaCreateTextureObject,
+    cudaGetDriverEntryPoint, cudaGetFuncBySymbol,
+    cudaCtxResetPersistingL2Cache, cudaCreateTextureObject,
     cudaDestroyTextureObject, cudaCreateSurfaceObject, cudaDestroySurfaceObject,
     cudaGetMipmappedArrayLevel, cudaArrayGetInfo;
+#if __CUARCH_TOOLKIT >= 12050
+__cuarch_runtime_call cudaGetDriverEntryPointByVersion;
+#endif
+#if __CUARCH_TOOLKIT < 13000
+__cuarch_runtime_call cudaThreadSynchronize, cudaThreadExit;
+#endif
 
 __CUARCH_LISTED(void, cudaGridDependencySynchronize())
 __CUARCH_LISTED(void, cudaTriggerProgrammaticLaunchCompletion())
+__CUARCH_LISTED(void, cudaGraphSetConditional(unsigned long long, unsigned))

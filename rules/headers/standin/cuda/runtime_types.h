@@ -44,14 +44,18 @@ typedef struct CUgraph_st *cudaGraph_t;
 typedef struct CUgraphExec_st *cudaGraphExec_t;
 typedef struct CUgraphNode_st *cudaGraphNode_t;
 typedef struct CUfunc_st *cudaFunction_t;
-typedef struct CUkern_st *cudaKernel_t;
 typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 typedef struct cudaArray *cudaArray_t;
 typedef struct cudaMipmappedArray *cudaMipmappedArray_t;
 typedef struct cudaGraphicsResource *cudaGraphicsResource_t;
 typedef struct CUuuid_st { char bytes[16]; } cudaUUID_t;
 typedef void (*cudaHostFn_t)(void *);
+#if __CUARCH_TOOLKIT >= 12010
+typedef struct CUkern_st *cudaKernel_t;
+#endif
+#if __CUARCH_TOOLKIT >= 12030
 typedef unsigned long long cudaGraphConditionalHandle;
+#endif
 struct cudaIpcMemHandle_t { char reserved[64]; };
 struct cudaIpcEventHandle_t { char reserved[64]; };
 
@@ -59,8 +63,10 @@ typedef enum cudaDataType_t {
   CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_8I, CUDA_C_32F, CUDA_C_64F, CUDA_C_16F, CUDA_C_8I,
   CUDA_R_8U, CUDA_C_8U, CUDA_R_32I, CUDA_C_32I, CUDA_R_32U, CUDA_C_32U, CUDA_R_16BF, CUDA_C_16BF,
   CUDA_R_4I, CUDA_C_4I, CUDA_R_4U, CUDA_C_4U, CUDA_R_16I, CUDA_C_16I, CUDA_R_16U, CUDA_C_16U,
-  CUDA_R_64I, CUDA_C_64I, CUDA_R_64U, CUDA_C_64U, CUDA_R_8F_E4M3, CUDA_R_8F_E5M2, CUDA_R_8F_UE8M0,
-  CUDA_R_6F_E2M3, CUDA_R_6F_E3M2, CUDA_R_4F_E2M1, CUDA_R_8F_UE4M3 = CUDA_R_8F_E4M3
+  CUDA_R_64I, CUDA_C_64I, CUDA_R_64U, CUDA_C_64U, CUDA_R_8F_E4M3, CUDA_R_8F_E5M2,
+#if __CUARCH_TOOLKIT >= 12080
+  CUDA_R_8F_UE8M0, CUDA_R_6F_E2M3, CUDA_R_6F_E3M2, CUDA_R_4F_E2M1, CUDA_R_8F_UE4M3 = CUDA_R_8F_E4M3
+#endif
 } cudaDataType;
 
 enum cudaMemcpyKind {
@@ -74,7 +80,12 @@ enum cudaMemoryAdvise {
   cudaMemAdviseSetReadMostly = 1, cudaMemAdviseUnsetReadMostly, cudaMemAdviseSetPreferredLocation,
   cudaMemAdviseUnsetPreferredLocation, cudaMemAdviseSetAccessedBy
 };
-enum cudaMemLocationType { cudaMemLocationTypeDevice = 1, cudaMemLocationTypeHost };
+enum cudaMemLocationType {
+  cudaMemLocationTypeDevice = 1,
+#if __CUARCH_TOOLKIT >= 12020
+  cudaMemLocationTypeHost, cudaMemLocationTypeHostNuma
+#endif
+};
 enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4 };
 enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
 enum cudaComputeMode { cudaComputeModeDefault, cudaComputeModeExclusive, cudaComputeModeProhibited };
@@ -131,12 +142,15 @@ struct cudaDeviceProp {
       sharedMemPerMultiprocessor, reservedSharedMemPerBlock, memPitch, textureAlignment;
   int major, minor, multiProcessorCount, warpSize, regsPerBlock, regsPerMultiprocessor,
       maxThreadsPerBlock, maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor, maxThreadsDim[3],
-      maxGridSize[3], clockRate, memoryClockRate, memoryBusWidth, l2CacheSize,
+      maxGridSize[3], memoryBusWidth, l2CacheSize,
       persistingL2CacheMaxSize, accessPolicyMaxWindowSize, integrated, canMapHostMemory,
-      computeMode, concurrentKernels, asyncEngineCount, deviceOverlap, unifiedAddressing,
+      concurrentKernels, asyncEngineCount, unifiedAddressing,
       managedMemory, concurrentManagedAccess, pageableMemoryAccess, cooperativeLaunch,
       clusterLaunch, ECCEnabled, tccDriver, isMultiGpuBoard, pciBusID, pciDeviceID, pciDomainID,
-      kernelExecTimeoutEnabled, streamPrioritiesSupported, memoryPoolsSupported;
+      streamPrioritiesSupported, memoryPoolsSupported;
+#if __CUARCH_TOOLKIT < 13000
+  int clockRate, memoryClockRate, computeMode, deviceOverlap, kernelExecTimeoutEnabled;
+#endif
 };
 struct cudaFuncAttributes {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
@@ -190,7 +204,10 @@ enum cudaLaunchAttributeID {
   cudaLaunchAttributeClusterSchedulingPolicyPreference,
   cudaLaunchAttributeProgrammaticStreamSerialization, cudaLaunchAttributeProgrammaticEvent,
   cudaLaunchAttributePriority, cudaLaunchAttributeMemSyncDomainMap,
-  cudaLaunchAttributeMemSyncDomain, cudaLaunchAttributePreferredClusterDimension,
+  cudaLaunchAttributeMemSyncDomain,
+#if __CUARCH_TOOLKIT >= 12080
+  cudaLaunchAttributePreferredClusterDimension,
+#endif
   cudaStreamAttributeAccessPolicyWindow = cudaLaunchAttributeAccessPolicyWindow
 };
 typedef union cudaLaunchAttributeValue {

@@ -84,7 +84,20 @@ __CUARCH_EXCEPTION(bad_alloc, exception) __CUARCH_EXCEPTION(invalid_argument, lo
 __CUARCH_EXCEPTION(out_of_range, logic_error) __CUARCH_EXCEPTION(domain_error, logic_error)
 __CUARCH_EXCEPTION(length_error, logic_error) __CUARCH_EXCEPTION(overflow_error, runtime_error)
 __CUARCH_EXCEPTION(underflow_error, runtime_error) __CUARCH_EXCEPTION(bad_cast, exception)
-__CUARCH_EXCEPTION(range_error, runtime_error) __CUARCH_EXCEPTION(system_error, runtime_error)
+__CUARCH_EXCEPTION(range_error, runtime_error)
+struct error_category { virtual const char *name() const noexcept; };
+struct error_code {
+  error_code();
+  error_code(int, const error_category &);
+  int value() const;
+  string message() const;
+  explicit operator bool() const;
+};
+const error_category &system_category(), &generic_category();
+struct system_error : runtime_error {
+  system_error(__CUARCH_ANY_ARGUMENTS);
+  error_code code() const;
+};
 [[noreturn]] void terminate();
 int uncaught_exceptions();
 using exception_ptr = void *;
