@@ -5,15 +5,12 @@
   entry: cuarch check --changed
   language: system
   require_serial: true
-  files: &files >-
-    (?x)(^|/)(CMakeLists\.txt|CMake(User)?Presets\.json|(GNU)?[Mm]akefile[^/]*|pyproject\.toml
-    |config\.json|\.cuarch\.yaml|(Docker|Container)file[^/]*)$
-    |\.(cu|cuh|h|hh|hpp|hxx|inl|inc|tpp|c|cc|cpp|cxx|py|cmake|mk|mak|sh|bash|slurm|sbatch|[Dd]ockerfile)$
-    |^\.github/workflows/
+  # A build may read any file.
+  types: [text]
 - id: cuarch-fix
   name: cuarch --fix
   description: As cuarch, and apply the safe fixes.
   entry: cuarch check --changed --fix
   language: system
   require_serial: true
-  files: *files
+  types: [text]

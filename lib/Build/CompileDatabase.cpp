@@ -209,8 +209,9 @@ Reading readCompileDatabase(const Invocation &invocation, FileSystem &files) {
   return reading;
 }
 
-std::set<std::string> adoptRecordedFlags(Configuration &configuration,
-                                         const std::vector<Target> &recorded) {
+std::set<std::string>
+adoptRecordedFlags(Configuration &configuration, const std::vector<Target> &recorded,
+                   const std::function<bool(const std::string &)> &wasAddedSince) {
   std::vector<Target> &written = configuration.reading.targets;
   std::multimap<std::string, size_t> compilersOf;
   for (size_t i = 0; i < written.size(); ++i)
@@ -218,7 +219,8 @@ std::set<std::string> adoptRecordedFlags(Configuration &configuration,
       compilersOf.emplace(source.path, i);
 
   std::set<std::string> matched;
-  std::set<size_t> replaced;
+  // A written target, to the first that takes its place.
+  std::map<size_t, size_t> replaced;
   std::vector<Target> adopted;
   for (const Target &record : recorded) {
     std::optional<size_t> best;
@@ -229,13 +231,17 @@ std::set<std::string> adoptRecordedFlags(Configuration &configuration,
           best = at->second;
     if (!best)
       continue;
-    replaced.insert(*best);
+    replaced.emplace(*best, adopted.size());
     Target &target = adopted.emplace_back(written[*best]);
     target.sources = record.sources;
     target.request = withPlaces(record.request, target.request);
     for (const Source &source : record.sources)
       matched.insert(source.path);
   }
+  for (auto [from, to] : replaced)
+    for (const Source &source : written[from].sources)
+      if (!matched.contains(source.path) && wasAddedSince(source.path))
+        adopted[to].sources.push_back({source.path, adopted[to].sources.front().options});
   for (size_t i = 0; i < written.size(); ++i)
     if (!replaced.contains(i))
       adopted.push_back(std::move(written[i]));

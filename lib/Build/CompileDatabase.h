@@ -3,6 +3,8 @@
 #include "Model/BuildPlan.h"
 #include "Support/FileSystem.h"
 
+#include <functional>
+
 namespace cuarch {
 
 /// A flag in each command of a database that `cuarch compdb` wrote, which records no real build.
@@ -24,8 +26,10 @@ const std::vector<DatabaseEntry> &databaseEntries(const SourceFile &database, Fi
 std::string databaseCompiler(const SourceFile &database, FileSystem &files);
 
 /// Gives the targets of `configuration` the flags of those in `recorded` that compile the same
-/// sources, keeping the places of the static reading. Returns the sources that it matched.
-std::set<std::string> adoptRecordedFlags(Configuration &configuration,
-                                         const std::vector<Target> &recorded);
+/// sources, keeping the places of the static reading. Returns the sources that it matched. One that
+/// `wasAddedSince` the database was written stays in its target, with the flags of the others.
+std::set<std::string>
+adoptRecordedFlags(Configuration &configuration, const std::vector<Target> &recorded,
+                   const std::function<bool(const std::string &)> &wasAddedSince);
 
 } // namespace cuarch

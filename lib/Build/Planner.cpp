@@ -2,6 +2,7 @@
 
 #include "Build/DeviceLinks.h"
 #include "Build/Readers.h"
+#include "Build/Unevaluated.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
@@ -32,7 +33,9 @@ Reading read(const Invocation &invocation, FileSystem &files) {
   case BuildKind::Nvcc:
     return readNvcc(invocation, files);
   case BuildKind::LooseList:
-    return readLooseList(invocation, files);
+    // A script hands its list on as a variable; a root has only its text.
+    return invocation.defines.empty() ? readUnevaluated(invocation, files)
+                                      : readLooseList(invocation, files);
   case BuildKind::Presets:
     return readPresets(invocation, files);
   case BuildKind::Shell:
@@ -141,7 +144,7 @@ private:
                         .toolkit = toolkit,
                         .cmake = settings.cmake,
                         .torch = settings.torch};
-    if (startsOtherBuilds(root.kind)) {
+    if (startsOtherBuilds(root.kind) || root.kind == BuildKind::LooseList) {
       start.via = root.path;
     } else {
       start.invocation.defines = settings.defines;

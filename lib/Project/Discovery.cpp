@@ -9,8 +9,7 @@ namespace {
 
 class Walker {
 public:
-  Walker(FileSystem &files, const std::function<bool(const std::string &, bool)> &isExcluded)
-      : files_(files), isExcluded_(isExcluded) {}
+  Walker(SettingsResolver &settings, FileSystem &files) : settings_(settings), files_(files) {}
 
   std::vector<std::string> run(const std::string &folder) {
     if (std::string root = repositoryRoot(folder, files_); !root.empty()) {
@@ -58,7 +57,7 @@ private:
       if (!isFolder && entry.kind != FileSystem::Kind::File)
         continue;
       std::string path = concat(folder, folder == "/" ? "" : "/", entry.name);
-      if (isIgnored(path, isFolder) || isExcluded_(path, isFolder))
+      if (isIgnored(path, isFolder) || isExcluded(path, isFolder, settings_.settingsFor(folder)))
         continue;
       if (!isFolder)
         found_.push_back(path);
@@ -70,8 +69,8 @@ private:
     ignored_.erase(ignored_.begin() + outerIgnoreFiles, ignored_.end());
   }
 
+  SettingsResolver &settings_;
   FileSystem &files_;
-  const std::function<bool(const std::string &, bool)> &isExcluded_;
   std::vector<IgnorePatterns> ignored_;
   std::set<std::string> submodules_;
   std::vector<std::string> found_;
@@ -98,10 +97,9 @@ bool isDockerfile(const std::string &path) {
 
 } // namespace
 
-std::vector<std::string>
-discoverFiles(const std::string &folder, FileSystem &files,
-              const std::function<bool(const std::string &, bool)> &isExcluded) {
-  return Walker(files, isExcluded).run(folder);
+std::vector<std::string> discoverFiles(const std::string &folder, SettingsResolver &settings,
+                                       FileSystem &files) {
+  return Walker(settings, files).run(folder);
 }
 
 std::optional<BuildKind> buildKindOf(const std::string &path, FileSystem &files) {

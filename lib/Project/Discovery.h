@@ -1,16 +1,14 @@
 #pragma once
 
 #include "Model/BuildPlan.h"
-#include "Support/FileSystem.h"
-
-#include <functional>
+#include "Project/SettingsResolver.h"
 
 namespace cuarch {
 
-/// The project's own files under `folder`, sorted, folder by folder. `isExcluded` prunes further.
-std::vector<std::string>
-discoverFiles(const std::string &folder, FileSystem &files,
-              const std::function<bool(const std::string &path, bool isFolder)> &isExcluded);
+/// The project's own files under `folder`, sorted, folder by folder. Those that `exclude` names are
+/// left out.
+std::vector<std::string> discoverFiles(const std::string &folder, SettingsResolver &settings,
+                                       FileSystem &files);
 
 /// What kind of build the file starts, if it can be read on its own.
 std::optional<BuildKind> buildKindOf(const std::string &path, FileSystem &files);

@@ -35,6 +35,17 @@ std::string newerFile(const Build &build, const SourceFile &database, FileSystem
   return newer == build.filesRead.end() ? "" : *newer;
 }
 
+/// Whether a glob has found the source since the database was written. One that a build file names
+/// was left out by the options of that configuration.
+bool wasGlobbedSince(const std::string &source, const Build &build, const SourceFile &database,
+                     FileSystem &files) {
+  return modifiedAt(path::parent(source)) > modifiedAt(database.path()) &&
+         std::ranges::none_of(build.filesRead, [&](const std::string &script) {
+           const SourceFile *file = files.read(script);
+           return file && contains(file->text(), path::filename(source));
+         });
+}
+
 /// The recorded targets under the same toolkit.
 const std::vector<Target> *recordedFor(const Build &recorded, const Configuration &configuration) {
   for (const Configuration &each : recorded.configurations)
@@ -128,8 +139,11 @@ void useDatabase(Project &project, const SourceFile &database, SettingsResolver 
       const std::vector<Target> *recorded =
           recordedFor(recordingFor(build.settings), configuration);
       Configuration adopted = configuration;
+      auto isNew = [&](const std::string &source) {
+        return wasGlobbedSince(source, build, database, files);
+      };
       std::set<std::string> matched =
-          recorded ? adoptRecordedFlags(adopted, *recorded) : std::set<std::string>{};
+          recorded ? adoptRecordedFlags(adopted, *recorded, isNew) : std::set<std::string>{};
       if (newer.empty() && applies(configuration))
         configuration = std::move(adopted);
       else if (isNamed && !matched.empty())
@@ -143,7 +157,7 @@ void useDatabase(Project &project, const SourceFile &database, SettingsResolver 
 
   bool selectsAll =
       holds(project.selection.paths, database.path()) || (isNamed && request.paths.empty());
-  bool selectsHeader = !selectsAll && std::ranges::any_of(project.selection.paths, isHeader);
+  bool selectsHeader = !selectsAll && !project.selection.headers.empty();
   for (const auto &profile : settings.profilesFor(request.directory)) {
     Build rest = std::move(recordingFor(profile));
     bool hasTargets = false;

@@ -29,7 +29,10 @@ void settleLevel(Finding &finding, const BuildPlan &plan, const Selection &selec
   }
   for (TargetRef ref : finding.targets) {
     PlannedTarget planned = plan.at(ref);
-    gravest = std::max(gravest, configuredLevel(finding, &planned.settings(), planned.target.name));
+    Level level = configuredLevel(finding, &planned.settings(), planned.target.name);
+    // Of a build that is not evaluated, it is not known what becomes of a list.
+    bool isEvaluated = planned.build.root.kind != BuildKind::LooseList;
+    gravest = std::max(gravest, isEvaluated ? level : std::min(level, Level::Note));
     toolkitIsAssumed &= planned.configuration.toolkitOrigin == ToolkitOrigin::Assumed;
   }
   finding.level = gravest;

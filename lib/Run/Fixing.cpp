@@ -1,6 +1,7 @@
 #include "Run/Fixing.h"
 
 #include "Build/Planner.h"
+#include "Build/Unevaluated.h"
 #include "Fix/Diff.h"
 #include "Fix/Search.h"
 #include "Fix/Wording.h"
@@ -148,7 +149,7 @@ public:
 private:
   bool mayEdit(const std::string &file) {
     candidates_.insert(file);
-    return ownership_.mayEdit(file);
+    return ownership_.mayEdit(file) && !isUnevaluatedBuildFile(file);
   }
 
   /// A fix keeps nvcc's default beside a new list, and a later one may leave that with no use.

@@ -3,11 +3,13 @@
 #include "Build/CompileDatabase.h"
 #include "Build/Planner.h"
 #include "Build/Scripts/BuildCommands.h"
+#include "Build/Unevaluated.h"
 #include "Project/Discovery.h"
 #include "Project/Exclusion.h"
 #include "Project/SettingsResolver.h"
 #include "Run/Database.h"
 #include "Run/Pipeline.h"
+#include "Run/Users.h"
 #include "Support/Error.h"
 #include "Support/FileKinds.h"
 #include "Support/Strings.h"
@@ -35,16 +37,6 @@ std::set<std::string> dockerfilesBuiltPlainly(const BuildPlan &plan) {
   return paths;
 }
 
-std::set<std::string> sourcesOf(const Build &build) {
-  std::set<std::string> sources;
-  for (const Configuration &configuration : build.configurations)
-    for (const Target &target : configuration.reading.targets)
-      for (const std::vector<Source> *list : {&target.sources, &target.hostSources})
-        for (const Source &source : *list)
-          sources.insert(source.path);
-  return sources;
-}
-
 class ProjectReader {
 public:
   ProjectReader(const Request &request, FileSystem &files)
@@ -68,9 +60,12 @@ public:
       readCommands();
     } else {
       readRoots();
-      readBuildsAbove();
+      readUsersOfSelection(project_,
+                           {selected_, named_, [&](const BuildRoot &root) { plan(root); }},
+                           request_, settings_, files_);
       if (database_)
         useDatabase(project_, *database_, settings_, request_, files_);
+      readUnevaluatedBuilds();
     }
     settings_.requireProfile();
     selectSourcesOfTargets();
@@ -85,14 +80,11 @@ private:
     // A changed configuration bears on everything under it.
     if (path::filename(path) == configFileName)
       path = path::parent(path);
-    auto isExcludedHere = [&](const std::string &each, bool isFolder) {
-      return isExcluded(each, isFolder, settings_.settingsFor(path::parent(each)));
-    };
     if (files_.isDirectory(path)) {
       if (std::string why = FileSystem::whyUnlistable(path); !why.empty())
         throw Error("cannot read it: " + why, {path});
       settings_.profilesFor(path);
-      appendAll(selected_, discoverFiles(path, files_, isExcludedHere));
+      appendAll(selected_, discoverFiles(path, settings_, files_));
     } else if (!request_.changedFilesOnly) {
       files_.require(path);
       named_.insert(path);
@@ -182,72 +174,18 @@ private:
     });
   }
 
-  /// Reads each selected source or fragment that no build so far uses through the nearest that
-  /// does.
-  void readBuildsAbove() {
-    std::set<std::string> used;
-    for (const Build &build : project_.plan.builds) {
-      used.insert(build.filesRead.begin(), build.filesRead.end());
-      if (!startsOtherBuilds(build.root.kind))
-        used.merge(sourcesOf(build));
-    }
-    for (const std::string &named : project_.selection.paths) {
-      bool isFolder = files_.isDirectory(named);
-      std::vector<std::string> orphans;
-      for (auto file = std::ranges::lower_bound(selected_, named);
-           file != selected_.end() && file->starts_with(named); ++file)
-        if (path::isWithin(named, *file) && !used.contains(*file) &&
-            (isCudaSource(*file) || isBuildFragment(*file) ||
-             (!isFolder && (isCheckedSource(*file) && !file->ends_with(".json")))))
-          orphans.push_back(*file);
-      for (std::string at = named;
-           !orphans.empty() && at.size() > 1 && !files_.exists(at + "/.git");) {
-        at = path::parent(at);
-        claimInFolder(at, orphans, !isFolder);
-      }
-    }
-    // A fragment that was named and that nothing includes is a build of its own, as for make -f.
-    for (const std::string &file : named_)
-      if (!claimed_.contains(file) && !used.contains(file) && isBuildFragment(file) &&
-          !file.ends_with(".cmake") && !file.ends_with(".txt")) {
-        plan({BuildKind::Make, file});
-        project_.selection.wholeBuilds.insert({BuildKind::Make, file});
-      }
-  }
-
-  /// Keeps the builds in `folder` that use some of the orphans, and takes those off the list.
-  void claimInFolder(const std::string &folder, std::vector<std::string> &orphans, bool areNamed) {
-    std::set<std::string> claimedHere;
-    std::set<std::string> readHere;
-    for (const char *name :
-         {"pyproject.toml", "setup.py", "GNUmakefile", "Makefile", "makefile", "CMakeLists.txt"}) {
-      std::string file = path::resolve(folder, name);
-      std::optional<BuildKind> kind =
-          files_.isFile(file) ? buildKindOf(file, files_) : std::nullopt;
-      if (!kind || readHere.contains(file))
+  void readUnevaluatedBuilds() {
+    bool hasRecords = holds(project_.plan.builds, BuildKind::CompileDatabase,
+                            [](const Build &build) { return build.root.kind; });
+    for (const std::string &file : selected_) {
+      std::optional<UnevaluatedKind> kind = unevaluatedCudaBuild(file, files_);
+      if (!kind || (kind->writesDatabase && hasRecords) ||
+          std::ranges::any_of(project_.plan.builds,
+                              [&](const Build &build) { return build.filesRead.contains(file); }))
         continue;
-      BuildRoot root{*kind, file};
-      auto [slot, isNew] = candidates_.try_emplace(root);
-      if (isNew) {
-        Build build = planBuild(root, settings_.profilesFor(folder).front(), files_);
-        slot->second = {sourcesOf(build), build.filesRead};
-      }
-      const auto &[sources, filesRead] = slot->second;
-      readHere.insert(filesRead.begin(), filesRead.end());
-      for (const std::string &orphan : orphans) {
-        bool isPart = filesRead.contains(orphan);
-        // Only a parse tells which sources include a header.
-        if (!isPart && !sources.contains(orphan) && !(isHeader(orphan) && !sources.empty()))
-          continue;
-        plan(root);
-        claimedHere.insert(orphan);
-        if (isPart && areNamed &&
-            (request_.changedFilesOnly || path::filename(orphan) != "CMakeLists.txt"))
-          project_.selection.wholeBuilds.insert(root);
-      }
+      plan({BuildKind::LooseList, file});
+      project_.selection.wholeBuilds.insert({BuildKind::LooseList, file});
     }
-    std::erase_if(orphans, [&](const std::string &orphan) { return claimedHere.contains(orphan); });
-    claimed_.merge(claimedHere);
   }
 
   const Request &request_;
@@ -258,12 +196,9 @@ private:
   std::vector<std::string> selected_;
   /// The files that were given one by one.
   std::set<std::string> named_;
-  std::set<std::string> claimed_;
   std::map<BuildRoot, size_t> planned_;
   /// For builds, and for what starts builds: each file read, to the roots that read it.
   std::multimap<std::string, std::string> readers_[2];
-  /// The sources and build files of the builds that were looked at above a selected file.
-  std::map<BuildRoot, std::pair<std::set<std::string>, std::set<std::string>>> candidates_;
 };
 
 } // namespace

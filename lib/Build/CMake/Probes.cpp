@@ -75,6 +75,12 @@ bool asksAboutLibrary(const List &command) {
          mentionsAny("python libraries", code) && !mentionsAny("python choices", code);
 }
 
+bool writesCudaSources(const std::string &script) {
+  static const Regex names = *Regex::compile("[.]cu[\"']");
+  static const Regex writes = *Regex::compile("[.]write|> *[\"'$][^ ]*[.]cu");
+  return Regex::Search(names, script).find() && Regex::Search(writes, script).find();
+}
+
 Probe runCommand(Configure &configure, const Call &call, const List &command,
                  const Invocation &context, const Text &input) {
   if (std::optional<Probe> compiled = compileProbe(configure, call, command, context.directory))
@@ -91,6 +97,11 @@ Probe runCommand(Configure &configure, const Call &call, const List &command,
   if (!doubt || doubt->kind != Doubt::Kind::Unknown)
     return probe;
   std::string source = wordsAndFiles(configure.cmake, command, context.directory);
+  if (writesCudaSources(source))
+    configure.reading.unresolved.push_back(
+        {call.place.place(),
+         "this runs a script that may write CUDA sources; cuarch does not run it, "
+         "and checks only the sources that are there"});
   if (mentionsAny("gpu queries", source))
     return askingProgram(configure, source, call);
   if (asksAboutLibrary(command))

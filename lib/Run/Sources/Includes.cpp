@@ -49,4 +49,29 @@ std::vector<std::string> cudaSourcesIncludedBy(const Source &source, FileSystem 
   return included;
 }
 
+IncludeIndex::IncludeIndex(const std::vector<std::string> &paths, FileSystem &files) {
+  for (const std::string &each : paths) {
+    bool isCode = isCudaSource(each) || isHeader(each) || isHostSource(each);
+    if (const SourceFile *file = isCode ? files.read(each) : nullptr)
+      for (const IncludeLine &line : includeLinesOf(*file))
+        includers_.emplace(path::filename(line.name),
+                           std::pair(each, path::resolve("/", line.name)));
+  }
+}
+
+std::set<std::string> IncludeIndex::cudaSourcesIncluding(const std::string &file) const {
+  std::set<std::string> found;
+  for (std::vector pending{file}; !pending.empty();) {
+    std::string included = std::move(pending.back());
+    pending.pop_back();
+    for (auto [at, end] = includers_.equal_range(std::string(path::filename(included))); at != end;
+         ++at)
+      if (const auto &[includer, tail] = at->second;
+          included.ends_with(tail) && includer != file && found.insert(includer).second)
+        pending.push_back(includer);
+  }
+  std::erase_if(found, [](const std::string &each) { return !isCudaSource(each); });
+  return found;
+}
+
 } // namespace cuarch

@@ -43,10 +43,7 @@ std::string definitionsOf(const CompileOptions &options, const ArchSet &archs) {
 }
 
 std::string kernelNameOf(const std::string &mangled) {
-  std::string name = stableKernelName(mangled);
-  name = replaceAll(name, "(anonymous namespace)::", "");
-  name.resize(std::min(name.find_first_of("<("), name.size()));
-  return name.substr(name.rfind(' ') + 1);
+  return parseSignature(stableKernelName(mangled)).name;
 }
 
 Place lineOf(const std::string &path, const std::string &number) {

@@ -12,7 +12,8 @@ struct PtxEntry {
   /// Mangled.
   std::string name;
   Place place;
-  /// It writes something that outlives it, itself or in a function that it calls.
+  /// It writes something that outlives it, itself or in a function that it calls. This clears a
+  /// source, so it asks for more than the binary reader, which must not accuse a kernel.
   bool doesWork = false;
 };
 
