@@ -5,7 +5,7 @@
 
 namespace cooperative_groups {
 
-class thread_group {
+class __CUARCH_AT_MOST(32) thread_group {
 public:
   static void sync();
   static unsigned size(), num_threads(), thread_rank();

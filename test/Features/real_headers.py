@@ -68,7 +68,7 @@ def clang(toolkit, source, *options):
     text = clang_text(toolkit, source).replace("<<<1, 1>>>", "")
     # A program cannot read an annotation, so the bound becomes a member.
     bound = r'__attribute__\(\(annotate\("at-most" *,([^{]*)\)\)\)\s*(\w+[^{()]*\{)'
-    text = re.sub(bound, r"\2 static constexpr size_t __at_most = (\1);", text)
+    text = re.sub(bound, r"\2 public: static constexpr size_t __at_most = (\1);", text)
     return subprocess.check_output([*CLANG, *options], input=text, text=True)
 
 
@@ -203,6 +203,12 @@ def storage_types(rng):
         f"cuda::std::tuple<{key}, {item}, char>",
         f"cuda::std::array<{item}, {items}>",
         f"cuda::std::complex<{rng.choice(['float', 'double'])}>",
+        f"cuda::std::pair<{key}, {item}>",
+        f"cuda::annotated_ptr<{item}, cuda::access_property>",
+        f"cuda::pipeline<{scope}>",
+        f"curandState{rng.choice(['XORWOW', 'MRG32k3a', 'Philox4_32_10', 'Sobol32', 'Sobol64'])}",
+        f"__nv_fp8{rng.choice(['', 'x2', 'x4'])}_e4m3",
+        f"cooperative_groups::{rng.choice(['thread_block', 'coalesced_group', 'grid_group'])}",
         f"cooperative_groups::block_tile_memory<{rng.choice([64, 256, 1024])}>",
     ]
 
@@ -210,8 +216,11 @@ def storage_types(rng):
 def check_sizes(toolkit, rng, count):
     """The real size lies between the stand-in's and the bound that it is marked with."""
     types = sorted({each for _ in range(count) for each in storage_types(rng)})
+    if not (toolkit.include_folders[0] / "curand_kernel.h").exists():
+        types = [each for each in types if "curand" not in each]
     real = includes(["cub/cub.cuh", "cub/block/block_shuffle.cuh", "cooperative_groups.h"])
-    real += includes(["cuda/pipeline", "cuda/latch", "cuda/semaphore"])
+    real += includes(["cuda/pipeline", "cuda/latch", "cuda/semaphore", "cuda/annotated_ptr"])
+    real += includes(["curand_kernel.h", "cuda_fp8.h"])
     real += includes(["cuda/std/array", "cuda/std/complex", "cuda/std/tuple"])
     real += f"__device__ unsigned sizes[] = {{{', '.join(f'sizeof({each})' for each in types)}}};\n"
     ptx, errors = nvcc(toolkit, "80", real)
@@ -220,7 +229,10 @@ def check_sizes(toolkit, rng, count):
     raw = [int(byte) for byte in re.search(r"sizes\[\d+\] = \{(.*)\}", ptx)[1].split(",")]
     sizes = [int.from_bytes(bytes(raw[at : at + 4]), "little") for at in range(0, len(raw), 4)]
 
-    source = includes(["standin/cccl/cub.h", "standin/cccl/barrier.h", "cooperative_groups.h"])
+    source = includes(
+        ["standin/cccl/cub.h", "standin/cccl/annotated_ptr.h", "cooperative_groups.h"]
+    )
+    source += includes(["curand_kernel.h", "cuda_fp8.h"])
     source += "template <class T, size_t bound = T::__at_most>\n"
     source += "constexpr size_t most(int) { return bound; }\n"
     source += "template <class T> constexpr size_t most(...) { return sizeof(T); }\n"

@@ -7,6 +7,7 @@
 #define NAN (__builtin_nanf(""))
 #define HUGE_VAL (__builtin_huge_val())
 #define HUGE_VALF (__builtin_huge_valf())
+#define MAXFLOAT FLT_MAX
 #define FP_NAN 0
 #define FP_INFINITE 1
 #define FP_ZERO 2
@@ -75,20 +76,30 @@ __CUARCH_EXTRA(cyl_bessel_i1) __CUARCH_EXTRA(j0) __CUARCH_EXTRA(j1)
 __CUARCH_OTHERS(double, ) __CUARCH_OTHERS(float, ) __CUARCH_OTHERS(float, f)
 template <class _Tp, class _Up, class _Vp> __cuarch::Promoted<_Tp, _Up, _Vp> fma(_Tp, _Up, _Vp);
 template <class _Tp> __cuarch::Promoted<_Tp> ldexp(_Tp, int);
+template <class _Tp> __cuarch::Promoted<_Tp> frexp(_Tp, int *);
+template <class _Tp> __cuarch::Promoted<_Tp> scalbn(_Tp, int);
+long double modf(long double, long double *), fabsl(long double), sqrtl(long double),
+    expl(long double), logl(long double), powl(long double, long double), abs(long double);
+typedef float float_t;
+typedef double double_t;
 
 float nanf(const char *), rhypotf(float, float), norm3df(float, float, float),
     rnorm3df(float, float, float), norm4df(float, float, float, float),
-    rnorm4df(float, float, float, float), normf(int, const float *), fdividef(float, float),
+    rnorm4df(float, float, float, float), normf(int, const float *),
+    rnormf(int, const float *), fdividef(float, float),
     y0f(float), y1f(float), jnf(int, float), ynf(int, float), abs(float);
 double nan(const char *), rhypot(double, double), norm3d(double, double, double),
-    rnorm3d(double, double, double), abs(double);
+    rnorm3d(double, double, double), norm4d(double, double, double, double),
+    rnorm4d(double, double, double, double), jn(int, double),
+    yn(int, double), abs(double);
 long abs(long);
 long long abs(long long);
 int __isnanf(float), __isinff(float), __finitef(float), __signbitf(float), __isnan(double),
-    __isinf(double);
+    __isinf(double), __finite(double), __signbit(double);
 
 namespace std {
-using ::abs, ::fma, ::fmaf, ::ldexp, ::ldexpf, ::scalbn, ::frexp, ::modf, ::remquo, ::nan, ::nanf;
+using ::abs, ::fma, ::fmaf, ::ldexp, ::ldexpf, ::scalbn, ::frexp, ::modf, ::remquo, ::frexpf,
+    ::modff, ::scalbnf, ::float_t, ::double_t, ::nan, ::nanf;
 }
 
 // Their bodies let a loop bound or a guard be folded.

@@ -38,7 +38,7 @@ dirent *readdir(DIR *);
 int closedir(DIR *), open(const char *, int, ...), close(int), glob(const char *, ...);
 void globfree(glob_t *);
 unsigned sleep(unsigned);
-pid_t getpid();
+pid_t getpid(), getppid();
 void omp_set_num_threads(int);
 double omp_get_wtime();
 }

@@ -38,7 +38,7 @@ int fclose(FILE *), pclose(FILE *), fflush(FILE *), feof(FILE *), ferror(FILE *)
     sscanf(const char *, const char *, ...), puts(const char *), fputs(const char *, FILE *),
     putchar(int), fputc(int, FILE *), getchar(), fgetc(FILE *), fseek(FILE *, long, int),
     setvbuf(FILE *, char *, int, size_t), isalpha(int), isalnum(int), isdigit(int), isspace(int),
-    isprint(int), isupper(int), islower(int), tolower(int), toupper(int);
+    isprint(int), isupper(int), isxdigit(int), ispunct(int), islower(int), tolower(int), toupper(int);
 size_t fread(void *, size_t, size_t, FILE *), fwrite(const void *, size_t, size_t, FILE *);
 int remove(const char *), rename(const char *, const char *);
 long ftell(FILE *);
@@ -49,5 +49,6 @@ void perror(const char *), rewind(FILE *), setbuf(FILE *, char *);
 namespace std {
 using ::FILE, ::fopen, ::fclose, ::fflush, ::fprintf, ::sprintf, ::snprintf, ::vsnprintf, ::sscanf,
     ::puts, ::fputs, ::fread, ::fwrite, ::perror, ::isalpha, ::isalnum, ::isdigit, ::isspace,
-    ::isprint, ::tolower, ::toupper;
+    ::fgetc, ::fgets, ::fputc, ::fseek, ::ftell, ::feof, ::fscanf, ::vfprintf, ::putchar, ::getchar,
+    ::remove, ::rename, ::isupper, ::islower, ::isxdigit, ::ispunct, ::isprint, ::tolower, ::toupper;
 } // namespace std

@@ -21,7 +21,8 @@ extern "C" {
 int printf(const char *, ...);
 void *malloc(size_t), *calloc(size_t, size_t), *realloc(void *, size_t),
     *aligned_alloc(size_t, size_t), *memcpy(void *, const void *, size_t),
-    *memmove(void *, const void *, size_t), *memset(void *, int, size_t);
+    *memmove(void *, const void *, size_t), *memchr(const void *, int, size_t),
+    *memset(void *, int, size_t);
 void free(void *), srand(unsigned), srand48(long), srandom(unsigned),
     qsort(void *, size_t, size_t, int (*)(const void *, const void *));
 int rand(), abs(int), atoi(const char *), atexit(void (*)()), system(const char *),
@@ -50,7 +51,7 @@ tm *localtime(const time_t *), *gmtime(const time_t *);
 
 namespace std {
 using ::abort, ::exit, ::printf, ::malloc, ::calloc, ::realloc, ::aligned_alloc, ::free, ::memcpy,
-    ::memmove, ::memset, ::memcmp, ::rand, ::srand, ::qsort, ::atoi, ::atol, ::atoll, ::atof,
+    ::memmove, ::memchr, ::memset, ::memcmp, ::rand, ::srand, ::qsort, ::atoi, ::atol, ::atoll, ::atof,
     ::atexit, ::system, ::strcmp, ::strncmp, ::strtol, ::strtoll, ::strtoul, ::strtoull, ::strtof,
     ::strtod, ::getenv, ::strcpy, ::strncpy, ::strcat, ::strchr, ::strrchr, ::strstr, ::strerror,
     ::strlen, ::labs, ::llabs, ::div, ::div_t,

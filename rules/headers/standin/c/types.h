@@ -3,13 +3,13 @@
 
 typedef decltype(sizeof 0) size_t;
 typedef long ptrdiff_t, ssize_t, intptr_t, intmax_t, off_t, time_t, clock_t;
-typedef unsigned long uintptr_t, uintmax_t, ulong;
+typedef unsigned long uintptr_t, uintmax_t, ulong, u_long;
 typedef signed char int8_t, int_least8_t, int_fast8_t;
 typedef short int16_t, int_least16_t;
 typedef int int32_t, int_least32_t, pid_t;
 typedef long int64_t, int_least64_t, int_fast16_t, int_fast32_t, int_fast64_t;
 typedef unsigned char uint8_t, uint_least8_t, uint_fast8_t, u_char, u_int8_t;
-typedef unsigned short uint16_t, uint_least16_t, ushort, u_int16_t;
+typedef unsigned short uint16_t, uint_least16_t, ushort, u_short, u_int16_t;
 typedef unsigned uint32_t, uint_least32_t, uint, u_int, u_int32_t, mode_t;
 typedef unsigned long uint64_t, uint_least64_t, uint_fast16_t, uint_fast32_t, uint_fast64_t,
     u_int64_t;
@@ -59,6 +59,11 @@ struct alignas(16) max_align_t {};
 #define UINTPTR_MAX ULONG_MAX
 #define PTRDIFF_MAX LONG_MAX
 #define SIZE_MAX ULONG_MAX
+#define SSIZE_MAX LONG_MAX
+#define INTMAX_MAX LONG_MAX
+#define UINTMAX_MAX ULONG_MAX
+#define LONG_LONG_MAX LLONG_MAX
+#define ULONG_LONG_MAX ULLONG_MAX
 #define INT8_C(n) n
 #define INT16_C(n) n
 #define INT32_C(n) n
@@ -81,13 +86,25 @@ struct alignas(16) max_align_t {};
 #define DBL_MIN __DBL_MIN__
 #define DBL_MAX __DBL_MAX__
 #define DBL_EPSILON __DBL_EPSILON__
+#define FLT_TRUE_MIN __FLT_DENORM_MIN__
+#define FLT_MIN_10_EXP __FLT_MIN_10_EXP__
+#define FLT_MAX_10_EXP __FLT_MAX_10_EXP__
+#define DBL_MIN_EXP __DBL_MIN_EXP__
+#define DBL_MAX_EXP __DBL_MAX_EXP__
+#define LDBL_MAX __LDBL_MAX__
+#define LDBL_EPSILON __LDBL_EPSILON__
 
 namespace std {
 using ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t, ::intmax_t, ::uintmax_t, ::max_align_t,
     ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t,
     ::int_fast32_t, ::int_fast64_t, ::uint_fast8_t, ::uint_fast32_t, ::uint_fast64_t,
+    ::int_fast8_t, ::int_fast16_t, ::uint_fast16_t, ::int_least8_t, ::int_least16_t,
+    ::int_least32_t, ::int_least64_t, ::uint_least8_t, ::uint_least16_t,
     ::uint_least32_t, ::uint_least64_t, ::time_t, ::clock_t, ::va_list;
 using nullptr_t = decltype(nullptr);
 enum class byte : unsigned char {};
+template <class _Tp> constexpr _Tp to_integer(byte __b) { return _Tp(__b); }
+byte operator|(byte, byte), operator&(byte, byte), operator^(byte, byte), operator~(byte),
+    operator<<(byte, int), operator>>(byte, int);
 } // namespace std
 using std::nullptr_t;

@@ -45,7 +45,7 @@ struct __CUARCH_AT_MOST((__scope == thread_scope_block ? 16 : 128) * __stages + 
     pipeline_shared_state {
   uint64_t __barriers[2 * __stages], __references;
 };
-template <thread_scope> struct pipeline {
+template <thread_scope> struct __CUARCH_AT_MOST(32) pipeline {
   static __cuarch::Method<bool> producer_acquire, producer_commit, consumer_wait, consumer_release,
       quit;
 };

@@ -5,7 +5,8 @@
 namespace __cuarch {
 
 // Reading an item runs `_Plan` on the iterators and functors that this one is made of.
-template <class _Self, class _Reference, class _Plan = Plan<>, class... _Parts> struct Iterator {
+template <class _Self, class _Reference, class _Plan = Plan<>, class... _Parts>
+struct __CUARCH_AT_MOST() Iterator {
   using value_type = std::decay_t<_Reference>;
   using reference = _Reference;
   using pointer = value_type *;

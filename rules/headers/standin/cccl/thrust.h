@@ -1,6 +1,6 @@
 // Thrust's types.
 #pragma once
-#include <standin/cccl/iterators.h>
+#include <standin/cccl/cub.h>
 #include <standin/std/random.h>
 #include <standin/std/streams.h>
 
@@ -47,7 +47,7 @@ namespace cuda = thrust::cuda;
 using thrust::system_error, thrust::cuda_category;
 } // namespace system
 
-template <class _Tp> struct device_ptr : __cuarch::Iterator<device_ptr<_Tp>, _Tp &> {
+template <class _Tp> struct __CUARCH_AT_MOST(8) device_ptr : __cuarch::Iterator<device_ptr<_Tp>, _Tp &> {
   device_ptr(_Tp * = nullptr);
   template <class _Up> device_ptr(const device_ptr<_Up> &);
   _Tp *get() const;

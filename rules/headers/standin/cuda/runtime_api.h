@@ -24,6 +24,7 @@ __CUARCH_OCCUPANCY(MaxActiveBlocksPerMultiprocessor, int *)
 __CUARCH_OCCUPANCY(MaxActiveBlocksPerMultiprocessorWithFlags, int *)
 __CUARCH_OCCUPANCY(MaxActiveClusters, int *) __CUARCH_OCCUPANCY(MaxPotentialClusterSize, int *)
 __CUARCH_OCCUPANCY(MaxPotentialBlockSize, int *, int *)
+__CUARCH_OCCUPANCY(MaxPotentialBlockSizeWithFlags, int *, int *)
 __CUARCH_OCCUPANCY(MaxPotentialBlockSizeVariableSMem, int *, int *)
 __CUARCH_OCCUPANCY(AvailableDynamicSMemPerBlock, size_t *)
 
@@ -73,7 +74,11 @@ __cuarch_runtime_call cudaGetDevice, cudaSetDevice, cudaGetDeviceCount, cudaDevi
     cudaGetDriverEntryPoint, cudaGetFuncBySymbol,
     cudaCtxResetPersistingL2Cache, cudaCreateTextureObject,
     cudaDestroyTextureObject, cudaCreateSurfaceObject, cudaDestroySurfaceObject,
-    cudaGetMipmappedArrayLevel, cudaArrayGetInfo;
+    cudaGetMipmappedArrayLevel, cudaArrayGetInfo, cudaMemPoolSetAccess, cudaDeviceSetMemPool,
+    cudaDeviceGetMemPool, cudaDeviceGetCacheConfig, cudaDeviceGetByPCIBusId, cudaMemset3D,
+    cudaMemset3DAsync, cudaMemcpy2DToArrayAsync, cudaStreamGetPriority, cudaGraphNodeGetType,
+    cudaGraphAddEmptyNode, cudaGraphAddDependencies, cudaGraphDebugDotPrint, cudaGetChannelDesc,
+    cudaGraphicsResourceSetMapFlags;
 #if __CUARCH_TOOLKIT >= 12050
 __cuarch_runtime_call cudaGetDriverEntryPointByVersion;
 #endif

@@ -23,6 +23,23 @@ template <class... _As> object make_tuple(_As &&...);
 template <class _Tp> _Tp cast(const object &);
 template <class... _As> void print(_As &&...);
 
+struct buffer_info {
+  void *ptr;
+  ssize_t size, ndim, itemsize;
+  std::vector<ssize_t> shape, strides;
+};
+struct array : object {
+  enum { c_style = 1, f_style, forcecast = 16 };
+  array(__CUARCH_ANY_ARGUMENTS);
+  buffer_info request(bool = false) const;
+  ssize_t shape(ssize_t) const, strides(ssize_t) const, ndim() const, nbytes() const;
+};
+template <class _Tp, int = 0> struct array_t : array {
+  using array::array;
+  const _Tp *data() const;
+  _Tp *mutable_data();
+};
+
 struct arg {
   explicit arg(const char *);
   arg &operator=(__cuarch::Any), &noconvert(), &none(bool = true);

@@ -16,7 +16,7 @@ template <class _Tp> struct Atomic {
   operator _Tp() const;
   _Tp operator=(_Tp) const, operator++() const, operator++(int) const, operator--() const,
       operator--(int) const, operator+=(Any) const, operator-=(Any) const, operator|=(Any) const,
-      operator&=(Any) const;
+      operator&=(Any) const, operator^=(Any) const;
   static Method<_Tp> load, exchange, fetch_add, fetch_sub, fetch_and, fetch_or, fetch_xor,
       fetch_min, fetch_max;
   static Method<bool> compare_exchange_weak, compare_exchange_strong, is_lock_free;
@@ -36,9 +36,12 @@ template <class _Tp> struct atomic : __cuarch::Atomic<_Tp> {
 template <class _Tp> struct atomic_ref : __cuarch::Atomic<_Tp> {
   using __cuarch::Atomic<_Tp>::operator=;
   explicit atomic_ref(_Tp &);
+  _Tp *__pointer;
 };
 using atomic_bool = atomic<bool>;
 using atomic_int = atomic<int>;
+using atomic_uint = atomic<unsigned>;
+using atomic_size_t = atomic<size_t>;
 struct atomic_flag { static __cuarch::Method<bool> test_and_set, clear; };
 void atomic_thread_fence(memory_order);
 

@@ -22,6 +22,12 @@ template <class _Tp> constexpr _Tp bit_ceil(_Tp __x) {
 template <class _Tp> constexpr _Tp bit_floor(_Tp __x) {
   return __x ? _Tp(1) << (bits::bit_width(__x) - 1) : 0;
 }
+template <class _Tp> constexpr int countl_one(_Tp __x) { return bits::countl_zero(_Tp(~__x)); }
+template <class _Tp> constexpr int countr_one(_Tp __x) { return bits::countr_zero(_Tp(~__x)); }
+template <class _Tp> _Tp rotl(_Tp, int);
+template <class _Tp> _Tp rotr(_Tp, int);
+template <class _Tp> _Tp byteswap(_Tp);
+enum class endian { little, big, native = little };
 
 } // namespace __cuarch::bits
 

@@ -30,7 +30,10 @@ __CUARCH_OF_COMPLEX(_Tp, real) __CUARCH_OF_COMPLEX(_Tp, imag) __CUARCH_OF_COMPLE
 __CUARCH_OF_COMPLEX(_Tp, arg) __CUARCH_OF_COMPLEX(_Tp, norm) __CUARCH_OF_COMPLEX(complex<_Tp>, conj)
 __CUARCH_OF_COMPLEX(complex<_Tp>, exp) __CUARCH_OF_COMPLEX(complex<_Tp>, log)
 __CUARCH_OF_COMPLEX(complex<_Tp>, sqrt) __CUARCH_OF_COMPLEX(complex<_Tp>, sin)
-__CUARCH_OF_COMPLEX(complex<_Tp>, cos)
+__CUARCH_OF_COMPLEX(complex<_Tp>, cos) __CUARCH_OF_COMPLEX(complex<_Tp>, tan)
+__CUARCH_OF_COMPLEX(complex<_Tp>, sinh) __CUARCH_OF_COMPLEX(complex<_Tp>, cosh)
+__CUARCH_OF_COMPLEX(complex<_Tp>, tanh)
+template <class _Tp, class _Up> complex<_Tp> pow(const complex<_Tp> &, const _Up &);
 template <class _Tp> complex<_Tp> polar(const _Tp &, const _Tp &);
 
 } // namespace std

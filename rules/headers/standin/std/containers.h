@@ -11,6 +11,7 @@ template <class _Key, class _Item> struct Lookup : Container<_Item> {
       *upper_bound(const _Key &) const;
   std::pair<_Item *, _Item *> equal_range(const _Key &) const;
   size_t count(const _Key &) const;
+  void merge(Any), rehash(size_t);
   bool contains(const _Key &) const;
   std::pair<_Item *, bool> insert(Any, Any = {}), insert_or_assign(Any, Any),
       emplace(__CUARCH_ANY_ARGUMENTS), try_emplace(__CUARCH_ANY_ARGUMENTS);
@@ -46,15 +47,17 @@ namespace std {
   template <class _Key, class...> __CUARCH_CONTAINER(name, Lookup<_Key, _Key>)
 #define __CUARCH_QUEUE(name) template <class _Tp, class...> __CUARCH_CONTAINER(name, Queue<_Tp>)
 __CUARCH_MAP(map) __CUARCH_MAP(multimap) __CUARCH_MAP(unordered_map)
+__CUARCH_MAP(unordered_multimap) __CUARCH_SET(unordered_multiset)
 __CUARCH_SET(set) __CUARCH_SET(multiset) __CUARCH_SET(unordered_set)
 __CUARCH_QUEUE(list) __CUARCH_QUEUE(forward_list) __CUARCH_QUEUE(deque) __CUARCH_QUEUE(queue)
 __CUARCH_QUEUE(priority_queue) __CUARCH_QUEUE(stack)
 
-template <size_t __n> struct bitset {
+template <size_t __n> struct __CUARCH_AT_MOST(__n / 8 + 8) bitset {
   bitset(unsigned long long = 0);
   bool &operator[](size_t) const, test(size_t) const, any() const, all() const;
   bitset &set(size_t = 0, bool = true), &reset(size_t = 0);
   size_t count() const, to_ulong() const;
+  char __bytes[__n / 8 + !(__n / 8)];
 };
 
 } // namespace std

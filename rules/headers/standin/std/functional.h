@@ -20,9 +20,12 @@ __CUARCH_FUNCTOR(less, bool, <) __CUARCH_FUNCTOR(greater, bool, >)
 __CUARCH_FUNCTOR(less_equal, bool, <=) __CUARCH_FUNCTOR(greater_equal, bool, >=)
 __CUARCH_FUNCTOR(equal_to, bool, ==) __CUARCH_FUNCTOR(not_equal_to, bool, !=)
 __CUARCH_FUNCTOR(logical_and, bool, &&) __CUARCH_FUNCTOR(logical_or, bool, ||)
-template <class _Tp = void> struct negate { _Tp operator()(const _Tp &) const; };
+template <class _Tp = void> struct negate {
+  template <class _Up> constexpr auto operator()(const _Up &__x) const { return -__x; }
+};
 template <class _Tp = void> struct logical_not { bool operator()(const _Tp &) const; };
 template <class _Fn> _Fn not_fn(_Fn __fn) { return __fn; }
+template <class _Tp = void> struct bit_not { _Tp operator()(const _Tp &) const; };
 template <class _Tp> struct hash { size_t operator()(const _Tp &) const; };
 
 template <class _Fn, class... _As>

@@ -1,5 +1,6 @@
 // <optional>, <variant> and <any>.
 #pragma once
+#include <standin/marks.h>
 #include <standin/std/functional.h>
 
 namespace std {
@@ -32,7 +33,7 @@ template <class _Tp> optional(_Tp) -> optional<_Tp>;
 template <class _Tp> optional<decay_t<_Tp>> make_optional(_Tp &&);
 
 struct monostate {};
-template <class... _Ts> struct variant {
+template <class... _Ts> struct __CUARCH_AT_MOST((sizeof(_Ts) + ... + 32)) variant {
   variant();
   template <class _Up, class = enable_if_t<(is_convertible_v<_Up, _Ts> || ...)>> variant(_Up &&);
   size_t index() const;
@@ -41,6 +42,16 @@ template <class _Tp, class... _Ts> _Tp &get(const variant<_Ts...> &);
 template <size_t __i, class... _Ts> __type_pack_element<__i, _Ts...> &get(const variant<_Ts...> &);
 template <class _Tp, class... _Ts> _Tp *get_if(const variant<_Ts...> *);
 template <class _Tp, class... _Ts> bool holds_alternative(const variant<_Ts...> &);
+template <class> struct variant_size;
+template <class... _Ts>
+struct variant_size<variant<_Ts...>> : integral_constant<size_t, sizeof...(_Ts)> {};
+template <class _Tp> inline constexpr size_t variant_size_v = variant_size<remove_cv_t<_Tp>>::value;
+template <size_t, class> struct variant_alternative;
+template <size_t __i, class... _Ts> struct variant_alternative<__i, variant<_Ts...>> {
+  using type = __type_pack_element<__i, _Ts...>;
+};
+template <size_t __i, class _Tp>
+using variant_alternative_t = typename variant_alternative<__i, _Tp>::type;
 
 // Calls the visitor with every combination, since each may launch another kernel.
 template <class _Fn> decltype(auto) visit(_Fn &&__fn) { return __fn(); }

@@ -7,17 +7,18 @@ namespace std {
 
 using streamsize = long;
 using streampos = long;
-struct streambuf;
+using streamoff = long;
+struct streambuf { static __cuarch::Method<int> sgetc, sbumpc, sputc, sputn, pubsync; };
 
 struct ios_base {
   using openmode = int;
   using fmtflags = int;
   enum { in, out, app, ate, binary, trunc, beg, cur, end, fixed, scientific, floatfield, failbit,
-         badbit };
+         badbit, eofbit, goodbit, left, right, hex, dec };
   explicit operator bool() const;
   bool operator!() const;
   static __cuarch::Method<int> good, bad, fail, eof, is_open, flags, setf, unsetf, precision, width,
-      fill, clear, setstate, exceptions, copyfmt, open, close;
+      fill, clear, rdstate, setstate, imbue, exceptions, copyfmt, open, close;
   static bool sync_with_stdio(bool = true);
   streambuf *rdbuf(streambuf * = nullptr) const;
 };
@@ -40,6 +41,7 @@ template <class _Char, class = char_traits<_Char>> struct basic_ostream : virtua
 };
 using ostream = basic_ostream<char>;
 ostream &endl(ostream &), &flush(ostream &), &operator<<(ostream &, string_view);
+template <class _Tp> ostream &operator<<(ostream &, const __cuarch::Owner<_Tp> &);
 
 template <class _Char, class = char_traits<_Char>> struct basic_istream : virtual ios_base {
   template <class _Tp, class = enable_if_t<is_scalar_v<_Tp> || is_same_v<_Tp, string>>>
@@ -72,6 +74,9 @@ struct path {
   operator std::string() const;
   const char *c_str() const;
 };
+size_t file_size(__cuarch::Any);
+path current_path(), temp_directory_path(), absolute(__cuarch::Any);
+bool remove(__cuarch::Any), remove_all(__cuarch::Any), is_regular_file(__cuarch::Any);
 bool exists(__cuarch::Any), create_directories(__cuarch::Any), is_directory(__cuarch::Any);
 } // namespace filesystem
 

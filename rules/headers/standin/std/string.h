@@ -1,11 +1,17 @@
 // <string>, <string_view>, <exception>, <stdexcept> and <typeinfo>.
 #pragma once
 #include <standin/c/stdio.h>
-#include <standin/std/vector.h>
+#include <standin/std/containers.h>
 
 namespace std {
 
-template <class> struct char_traits;
+template <class _Char> struct char_traits {
+  using char_type = _Char;
+  using int_type = int;
+  static constexpr size_t length(const _Char *__text) { return *__text ? 1 + length(__text + 1) : 0; }
+  static constexpr int eof() { return -1; }
+  static __cuarch::Method<int> compare, to_int_type, to_char_type, eq;
+};
 
 template <class _Char, class = char_traits<_Char>> struct basic_string_view {
   static constexpr size_t npos = -1;
@@ -25,11 +31,15 @@ template <class _Char, class = char_traits<_Char>> struct basic_string_view {
   constexpr const _Char &operator[](size_t __i) const { return __first[__i]; }
   const _Char *begin() const, *end() const;
   basic_string_view substr(size_t, size_t = npos) const;
-  static __cuarch::Method<size_t> find, rfind;
+  const _Char &front() const, &back() const;
+  static __cuarch::Method<size_t> find, rfind, find_first_of, find_last_of, find_first_not_of;
+  static __cuarch::Method<int> compare, starts_with, ends_with, remove_prefix, remove_suffix;
+  friend bool operator<(basic_string_view, basic_string_view);
   friend bool operator==(basic_string_view, basic_string_view);
   friend bool operator!=(basic_string_view, basic_string_view);
 };
 using string_view = basic_string_view<char>;
+using wstring_view = basic_string_view<wchar_t>;
 
 template <class _Char, class = char_traits<_Char>, class = allocator<_Char>>
 class basic_string : public __cuarch::Sequence<_Char> {
@@ -60,6 +70,12 @@ public:
 };
 using string = basic_string<char>;
 using wstring = basic_string<wchar_t>;
+inline namespace literals {
+inline namespace string_literals { string operator""s(const char *, size_t); }
+inline namespace string_view_literals {
+constexpr string_view operator""sv(const char *__text, size_t __n) { return {__text, __n}; }
+}
+} // namespace literals
 
 string to_string(long double);
 int stoi(const string &, size_t * = nullptr, int = 10);
@@ -85,6 +101,7 @@ __CUARCH_EXCEPTION(out_of_range, logic_error) __CUARCH_EXCEPTION(domain_error, l
 __CUARCH_EXCEPTION(length_error, logic_error) __CUARCH_EXCEPTION(overflow_error, runtime_error)
 __CUARCH_EXCEPTION(underflow_error, runtime_error) __CUARCH_EXCEPTION(bad_cast, exception)
 __CUARCH_EXCEPTION(range_error, runtime_error)
+enum class errc { invalid_argument = 22, result_out_of_range = 34, value_too_large = 75 };
 struct error_category { virtual const char *name() const noexcept; };
 struct error_code {
   error_code();

@@ -21,7 +21,11 @@ template <class _Fn, class... _As> void call_once(once_flag &, _Fn &&__fn, _As &
 
 struct thread {
   using id = size_t;
-  template <class... _As> explicit thread(_As &&...);
+  thread();
+  template <class _Fn, class... _As> explicit thread(_Fn &&__fn, _As &&...__arguments) {
+    if constexpr (is_invocable_v<_Fn &, _As &...>)
+      std::invoke(__fn, __arguments...);
+  }
   static __cuarch::Method<bool> join, detach, joinable;
   static unsigned hardware_concurrency();
 };
@@ -31,6 +35,11 @@ template <class _Tp> struct future {
   bool valid() const;
   static __cuarch::Method<future_status> wait, wait_for;
 };
+enum class launch { async = 1, deferred };
+template <class _Fn, class... _As> auto async(launch, _Fn &&__fn, _As &&...__arguments) {
+  std::invoke(__fn, __arguments...);
+  return future<invoke_result_t<_Fn &, _As &...>>();
+}
 template <class _Tp> struct promise {
   future<_Tp> get_future();
   static __cuarch::Method<void> set_value, set_exception;

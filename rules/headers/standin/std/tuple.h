@@ -9,11 +9,15 @@ template <class _Tp, size_t __n> struct array {
   using size_type = size_t;
   using reference = _Tp &;
   using const_reference = const _Tp &;
+  using difference_type = ptrdiff_t;
+  using pointer = _Tp *;
+  using const_pointer = const _Tp *;
   using iterator = _Tp *;
   using const_iterator = const _Tp *;
   _Tp __items[__n ? __n : 1];
 
   constexpr size_t size() const { return __n; }
+  constexpr size_t max_size() const { return __n; }
   constexpr bool empty() const { return __n == 0; }
   constexpr void fill(const _Tp &__value) {
     for (_Tp &__item : __items)
@@ -29,7 +33,9 @@ template <class _Tp, size_t __n> struct array {
   constexpr qualifier _Tp *end() qualifier { return __items + __n; }
   __CUARCH_ACCESS() __CUARCH_ACCESS(const)
   const _Tp *cbegin() const, *cend() const, *rbegin() const, *rend() const;
-  bool operator==(const array &) const, operator!=(const array &) const;
+  bool operator==(const array &) const, operator!=(const array &) const,
+      operator<(const array &) const;
+  void swap(array &);
 };
 template <class _Tp, class... _Ts> array(_Tp, _Ts...) -> array<_Tp, 1 + sizeof...(_Ts)>;
 template <class _Tp, size_t __n>
@@ -103,6 +109,9 @@ constexpr decltype(auto) __apply(_Fn &&__fn, _Tuple &&__values, index_sequence<_
 template <class _Fn, class _Tuple> constexpr decltype(auto) apply(_Fn &&__fn, _Tuple &&__values) {
   return std::__apply(__fn, std::forward<_Tuple>(__values),
                       make_index_sequence<tuple_size_v<decay_t<_Tuple>>>());
+}
+template <class _Tp, class _Tuple> constexpr _Tp make_from_tuple(_Tuple &&__values) {
+  return std::apply([](auto &&...__each) { return _Tp(__each...); }, __values);
 }
 
 template <class... _Ts> constexpr tuple<_Ts...> tuple_cat(tuple<_Ts...> __one) { return __one; }

@@ -53,6 +53,10 @@ __CUARCH_IS(const) __CUARCH_IS(volatile) __CUARCH_IS(signed) __CUARCH_IS(unsigne
 __CUARCH_IS(trivial) __CUARCH_IS(trivially_copyable) __CUARCH_IS(standard_layout)
 __CUARCH_IS(pod) __CUARCH_IS(empty) __CUARCH_IS(polymorphic) __CUARCH_IS(abstract)
 __CUARCH_IS(final) __CUARCH_IS(aggregate)
+__CUARCH_IS(scoped_enum) __CUARCH_IS(bounded_array) __CUARCH_IS(unbounded_array)
+__CUARCH_IS(member_object_pointer) __CUARCH_IS(literal_type) __CUARCH_RELATION(nothrow_convertible)
+__CUARCH_TRAIT(has_virtual_destructor, __has_virtual_destructor(_Tp))
+__CUARCH_TRAIT(has_unique_object_representations, __has_unique_object_representations(_Tp))
 __CUARCH_TRAIT(is_null_pointer, __is_same(__remove_cv(_Tp), nullptr_t))
 __CUARCH_TRAIT(negation, !bool(_Tp::value))
 __CUARCH_RELATION(same) __CUARCH_RELATION(base_of) __CUARCH_RELATION(convertible)
@@ -116,7 +120,13 @@ struct __invocation<void_t<invoke_result_t<_Fn, _As...>>, _Fn, _As...> {
 template <class... _Ts> struct invoke_result : __invocation<void, _Ts...> {};
 template <class... _Ts> inline constexpr bool is_invocable_v = __invocation<void, _Ts...>::__valid;
 template <class... _Ts> struct is_invocable : bool_constant<is_invocable_v<_Ts...>> {};
-template <class, class... _Ts> inline constexpr bool is_invocable_r_v = is_invocable_v<_Ts...>;
+template <class _Result, class... _Ts> constexpr bool __yields() {
+  if constexpr (is_invocable_v<_Ts...>)
+    return __is_void(_Result) || __is_convertible(typename invoke_result<_Ts...>::type, _Result);
+  return false;
+}
+template <class... _Ts> inline constexpr bool is_invocable_r_v = std::__yields<_Ts...>();
+template <class... _Ts> struct is_invocable_r : bool_constant<is_invocable_r_v<_Ts...>> {};
 template <class> struct result_of;
 template <class _Fn, class... _As> struct result_of<_Fn(_As...)> : invoke_result<_Fn, _As...> {};
 template <class _Tp> using result_of_t = typename result_of<_Tp>::type;
@@ -132,6 +142,15 @@ template <class _Tp> concept signed_integral = integral<_Tp> && __is_signed(_Tp)
 template <class _Tp> concept unsigned_integral = integral<_Tp> && __is_unsigned(_Tp);
 template <class _Tp> concept floating_point = __is_floating_point(_Tp);
 template <class... _Ts> concept invocable = is_invocable_v<_Ts...>;
+template <class... _Ts> concept regular_invocable = is_invocable_v<_Ts...>;
+template <class... _Ts> concept predicate = is_invocable_r_v<bool, _Ts...>;
+template <class _Tp, class... _As> concept constructible_from = __is_constructible(_Tp, _As...);
+template <class _Tp> concept default_initializable = __is_constructible(_Tp);
+template <class _Tp> concept copy_constructible = is_copy_constructible_v<_Tp>;
+template <class _Tp> concept move_constructible = is_move_constructible_v<_Tp>;
+template <class _Tp> concept copyable = copy_constructible<_Tp> && is_copy_assignable_v<_Tp>;
+template <class _Tp> concept equality_comparable = requires(const _Tp &__x) { __x == __x; };
+template <class _Tp> concept totally_ordered = requires(const _Tp &__x) { __x < __x; };
 #endif
 
 } // namespace std

@@ -1,6 +1,6 @@
-// <utility>, <initializer_list>, <limits> and <new>, with min and max.
+// <utility>, <initializer_list>, <limits>, <new> and <source_location>, with min and max.
 #pragma once
-#include <standin/std/type_traits.h>
+#include <standin/std/compare.h>
 
 namespace std {
 
@@ -34,7 +34,23 @@ template <class _Tp> constexpr enable_if_t<is_object_v<_Tp>> swap(_Tp &__a, _Tp 
     __b = std::move(__old);
   }
 }
+template <class _Tp, size_t __n> void swap(_Tp (&)[__n], _Tp (&)[__n]);
 template <class _Tp, class _Up = _Tp> _Tp exchange(_Tp &, _Up &&);
+template <class _Tp> constexpr auto to_underlying(_Tp __x) { return underlying_type_t<_Tp>(__x); }
+template <size_t, class _Tp> constexpr _Tp *assume_aligned(_Tp *__p) { return __p; }
+#define __CUARCH_SAFE_COMPARISON(name, op)                                       \
+  template <class _Tp, class _Up> constexpr bool cmp_##name(_Tp __a, _Up __b) {  \
+    return __int128(__a) op __int128(__b);                                       \
+  }
+__CUARCH_SAFE_COMPARISON(equal, ==) __CUARCH_SAFE_COMPARISON(not_equal, !=)
+__CUARCH_SAFE_COMPARISON(less, <) __CUARCH_SAFE_COMPARISON(less_equal, <=)
+__CUARCH_SAFE_COMPARISON(greater, >) __CUARCH_SAFE_COMPARISON(greater_equal, >=)
+
+struct source_location {
+  static constexpr source_location current() { return {}; }
+  const char *file_name() const, *function_name() const;
+  unsigned line() const, column() const;
+};
 
 template <class _Tp> constexpr const _Tp &min(const _Tp &__a, const _Tp &__b) {
   return __b < __a ? __b : __a;
@@ -70,11 +86,17 @@ template <class _Tp, class _Up> struct pair {
   _Up second;
   constexpr pair() : first(), second() {}
   constexpr pair(const _Tp &__a, const _Up &__b) : first(__a), second(__b) {}
+  template <class _Ap = _Tp, class _Bp = _Up,
+            class = enable_if_t<is_constructible_v<_Tp, _Ap> && is_constructible_v<_Up, _Bp> &&
+                                !(is_convertible_v<_Ap, const _Tp &> &&
+                                  is_convertible_v<_Bp, const _Up &>)>>
+  pair(_Ap &&, _Bp &&);
   template <class _Ap, class _Bp>
   constexpr pair(const pair<_Ap, _Bp> &__p) : first(__p.first), second(__p.second) {}
   bool operator==(const pair &) const, operator!=(const pair &) const,
-      operator<(const pair &) const;
+      operator<(const pair &) const, operator>(const pair &) const;
 };
+template <class _Tp, class _Up> pair(_Tp, _Up) -> pair<_Tp, _Up>;
 template <class _Tp, class _Up> constexpr pair<_Tp, _Up> make_pair(_Tp __a, _Up __b) {
   return {__a, __b};
 }
@@ -93,6 +115,7 @@ constexpr auto &&get(_Pair &&__p) {
 }
 
 inline constexpr struct in_place_t {} in_place;
+inline constexpr struct piecewise_construct_t {} piecewise_construct;
 inline constexpr struct nothrow_t {} nothrow;
 enum class align_val_t : size_t {};
 
@@ -116,7 +139,9 @@ template <class _Tp> struct numeric_limits {
                        digits10 = (digits - is_iec559) * 301 / 1000,
                        max_digits10 = is_iec559 ? 2 + digits * 301 / 1000 : 0,
                        min_exponent = is_iec559 ? (__single ? -125 : -1021) : 0,
-                       max_exponent = is_iec559 ? (__single ? 128 : 1024) : 0;
+                       max_exponent = is_iec559 ? (__single ? 128 : 1024) : 0,
+                       min_exponent10 = is_iec559 ? (__single ? -37 : -307) : 0,
+                       max_exponent10 = is_iec559 ? (__single ? 38 : 308) : 0;
   static constexpr float_round_style round_style = is_iec559 ? round_to_nearest : round_toward_zero;
   static constexpr float_denorm_style has_denorm = is_iec559 ? denorm_present : denorm_absent;
 

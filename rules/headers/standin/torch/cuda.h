@@ -17,7 +17,8 @@ struct CUDAStream {
 CUDAStream getCurrentCUDAStream(DeviceIndex = -1), getDefaultCUDAStream(DeviceIndex = -1),
     getStreamFromPool(bool = false, DeviceIndex = -1),
     getStreamFromExternal(cudaStream_t, DeviceIndex);
-void setCurrentCUDAStream(CUDAStream), set_device(DeviceIndex), device_synchronize();
+void setCurrentCUDAStream(CUDAStream), set_device(DeviceIndex), device_synchronize(),
+    stream_synchronize(cudaStream_t);
 DeviceIndex current_device(), device_count();
 
 struct CUDAGuard {
@@ -62,7 +63,8 @@ using namespace c10::cuda;
 cudaDeviceProp *getCurrentDeviceProperties(), *getDeviceProperties(DeviceIndex);
 cublasHandle_t getCurrentCUDABlasHandle();
 Allocator *getCUDADeviceAllocator();
-int warp_size();
+int warp_size(), getNumGPUs();
+cudaDataType ScalarTypeToCudaDataType(ScalarType);
 bool is_available();
 template <class _Tp> _Tp ATenCeilDiv(_Tp __a, _Tp __b) { return (__a + __b - 1) / __b; }
 
@@ -91,7 +93,8 @@ template <class _Tp, class _Index, int> struct IndexToOffset {
 } // namespace cuda
 
 namespace native {
-template <class _Tp, class _Index> void fastAtomicAdd(_Tp *, _Index, _Index, _Tp, bool);
+template <class _Tp, class _Index>
+void fastAtomicAdd(_Tp *, _Index, _Index, std::type_identity_t<_Tp>, bool);
 namespace memory {
 template <class _Tp, int __n> struct alignas(sizeof(_Tp) * __n) aligned_vector { _Tp val[__n]; };
 } // namespace memory

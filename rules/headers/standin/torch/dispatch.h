@@ -17,6 +17,7 @@
 #define AT_DISPATCH_CASE(value, ...) AT_PRIVATE_CASE_TYPE_USING_HINT(value, scalar_t, __VA_ARGS__)
 #define THO_DISPATCH_SWITCH AT_DISPATCH_SWITCH
 #define THO_DISPATCH_CASE AT_DISPATCH_CASE
+#define THO_PRIVATE_CASE_TYPE_USING_HINT AT_PRIVATE_CASE_TYPE_USING_HINT
 #define AT_DISPATCH_INDEX_TYPES(type, name, ...)                                                   \
   AT_DISPATCH_SWITCH(type, name,                                                                   \
                      AT_PRIVATE_CASE_TYPE_USING_HINT(::c10::kInt, index_t, __VA_ARGS__)            \
@@ -108,6 +109,8 @@
 #define AT_FLOATING_TYPES ::c10::kDouble, ::c10::kFloat
 #define AT_INTEGRAL_TYPES ::c10::kByte, ::c10::kChar, ::c10::kShort, ::c10::kInt, ::c10::kLong
 #define AT_COMPLEX_TYPES ::c10::kComplexDouble, ::c10::kComplexFloat
+#define AT_FLOAT8_TYPES \
+  ::c10::kFloat8_e5m2, ::c10::kFloat8_e5m2fnuz, ::c10::kFloat8_e4m3fn, ::c10::kFloat8_e4m3fnuz
 #define AT_ALL_TYPES AT_INTEGRAL_TYPES, AT_FLOATING_TYPES
 #define AT_ALL_TYPES_AND_COMPLEX AT_ALL_TYPES, AT_COMPLEX_TYPES
 #define AT_BAREBONES_UNSIGNED_TYPES ::c10::kUInt16, ::c10::kUInt32, ::c10::kUInt64

@@ -11,6 +11,15 @@
 #define C10_HOST __host__
 #define C10_ALWAYS_INLINE inline
 #define C10_NOINLINE
+#define C10_ALWAYS_INLINE_ATTRIBUTE
+#define C10_NODISCARD
+#define C10_HIDDEN
+#define C10_IMPORT
+#define C10_CUDA_API
+#define C10_DIAGNOSTIC_PUSH_AND_IGNORED_IF_DEFINED(warning)
+#define C10_DIAGNOSTIC_POP()
+#define C10_CONCATENATE __CUARCH_UNIQUE
+#define C10_MAX_THREADS_PER_BLOCK(threads) ((threads) <= 1024 ? (threads) : 256)
 #define C10_RESTRICT __restrict
 #define C10_UNUSED
 #define C10_EXPORT
@@ -43,6 +52,8 @@
 #define C10_THROW_ERROR(...) throw 0
 #define TORCH_WARN(...) ((void)0)
 #define TORCH_WARN_ONCE(...) ((void)0)
+#define TORCH_WARN_DEPRECATION(...) ((void)0)
+#define TORCH_CHECK_NOTNULL(pointer) (pointer)
 #define RECORD_FUNCTION(...)
 
 #define __CUARCH_CHECK_THAT(condition) while (!(condition)) (throw 0, std::cerr)

@@ -1,6 +1,7 @@
 // c10's scalar types, and the traits that map them to and from ScalarType.
 #pragma once
 #include <cuda_bf16.h>
+#include <standin/std/bit.h>
 #include <standin/std/complex.h>
 #include <standin/std/streams.h>
 #include <standin/torch/macros.h>
@@ -69,11 +70,17 @@ __CUARCH_SCALAR_TYPES(__CUARCH_MAPPING)
 
 const char *toString(ScalarType);
 size_t elementSize(ScalarType);
-bool isFloatingType(ScalarType), isIntegralType(ScalarType, bool), isComplexType(ScalarType);
+bool isReducedFloatingType(ScalarType), isFloat8Type(ScalarType), isFloatingType(ScalarType),
+    isIntegralType(ScalarType, bool), isComplexType(ScalarType);
 ScalarType promoteTypes(ScalarType, ScalarType);
 std::ostream &operator<<(std::ostream &, ScalarType), &operator<<(std::ostream &, const Half &),
     &operator<<(std::ostream &, const BFloat16 &);
 template <class _To, class _From> _To convert(_From);
+template <class _Tp> _Tp load(const void *);
+template <class _Tp> _Tp load(const _Tp *);
+using __cuarch::bits::bit_cast;
+template <class _Tp> struct scalar_value_type { using type = _Tp; };
+template <class _Tp> struct scalar_value_type<complex<_Tp>> { using type = _Tp; };
 template <class> struct is_complex : std::false_type {};
 template <class _Tp> struct is_complex<complex<_Tp>> : std::true_type {};
 
@@ -103,6 +110,13 @@ template <> struct std::numeric_limits<c10::Float8_e4m3fn> : std::numeric_limits
   static constexpr bool has_infinity = false;
   __CUARCH_LIMITS(c10::Float8_e4m3fn, 0x08, 0x7e, 0x20, 0x7f)
 };
+template <> struct std::numeric_limits<c10::Float8_e4m3fnuz> : std::numeric_limits<c10::Half> {
+  static constexpr bool has_infinity = false;
+  __CUARCH_LIMITS(c10::Float8_e4m3fnuz, 0x08, 0x7f, 0x28, 0x80)
+};
+template <> struct std::numeric_limits<c10::Float8_e5m2> : std::numeric_limits<c10::Half> {
+  __CUARCH_LIMITS(c10::Float8_e5m2, 0x04, 0x7b, 0x34, 0x7c)
+};
 
 namespace at {
 
@@ -120,6 +134,7 @@ template <class _Tp> struct numeric_limits : std::numeric_limits<_Tp> {
   static _Tp lower_bound(), upper_bound();
 };
 template <class _Tp> bool _isnan(_Tp);
+template <class _Tp> bool _isinf(_Tp);
 template <class _Tp> constexpr _Tp ceil_div(_Tp __a, _Tp __b) { return (__a + __b - 1) / __b; }
 template <class _Tp> constexpr _Tp round_up(_Tp __a, _Tp __b) { return ceil_div(__a, __b) * __b; }
 

@@ -53,12 +53,14 @@ using SymIntArrayRef = IntArrayRef;
 using OptionalIntArrayRef = optional<IntArrayRef>;
 using DimVector = std::vector<int64_t>;
 
-enum class DeviceType : int8_t { CPU, CUDA, Meta };
+enum class DeviceType : int8_t { CPU, CUDA, Meta, HIP, XPU, MPS, PrivateUse1 };
 constexpr DeviceType kCPU = DeviceType::CPU, kCUDA = DeviceType::CUDA, kMeta = DeviceType::Meta;
-enum class Layout : int8_t { Strided, Sparse };
-constexpr Layout kStrided = Layout::Strided, kSparse = Layout::Sparse;
+enum class Layout : int8_t { Strided, Sparse, SparseCsr };
+constexpr Layout kStrided = Layout::Strided, kSparse = Layout::Sparse, kSparseCsr = Layout::SparseCsr;
 enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
-enum class DispatchKey : uint16_t { CPU, CUDA, Meta, Autograd, CompositeExplicitAutograd };
+enum class DispatchKey : uint16_t {
+  CPU, CUDA, Meta, Autograd, AutogradCUDA, Autocast, CompositeExplicitAutograd
+};
 using DeviceIndex = int8_t;
 
 struct Device {
@@ -80,7 +82,8 @@ struct Scalar {
   double toDouble() const;
   int toInt() const;
   int64_t toLong() const;
-  bool toBool() const;
+  bool toBool() const, isIntegral(bool) const, isFloatingPoint() const;
+  ScalarType type() const;
 };
 
 struct TensorOptions {
@@ -105,9 +108,11 @@ struct IValue : Scalar {
 struct DataPtr { void *get() const, *mutable_get(); };
 struct Allocator { DataPtr allocate(size_t); };
 struct Storage {
-  void *data() const;
+  void *data() const, *mutable_data() const;
+  DataPtr &data_ptr() const;
   size_t nbytes() const;
 };
+template <class _Tp> struct MaybeOwned { const _Tp &operator*() const, *operator->() const; };
 struct DeviceGuard { explicit DeviceGuard(__cuarch::Any = {}); };
 using OptionalDeviceGuard = DeviceGuard;
 
@@ -120,7 +125,7 @@ template <class _Tp> struct RestrictPtrTraits { using PtrType = _Tp *__restrict;
 
 template <class _Tp, size_t __rank, template <class> class _Traits = DefaultPtrTraits,
           class _Index = int64_t>
-struct TensorAccessor {
+struct __CUARCH_AT_MOST(24) TensorAccessor {
   TensorAccessor(_Tp *, const void *, const void *);
   std::conditional_t<__rank == 1, _Tp &, TensorAccessor<_Tp, __rank - 1, _Traits, _Index>>
   operator[](_Index) const;
@@ -130,7 +135,8 @@ struct TensorAccessor {
 };
 template <class _Tp, size_t __rank, template <class> class _Traits = DefaultPtrTraits,
           class _Index = int64_t>
-struct GenericPackedTensorAccessor : TensorAccessor<_Tp, __rank, _Traits, _Index> {
+struct __CUARCH_AT_MOST(8 + 16 * __rank) GenericPackedTensorAccessor
+    : TensorAccessor<_Tp, __rank, _Traits, _Index> {
   using TensorAccessor<_Tp, __rank, _Traits, _Index>::TensorAccessor;
 };
 template <class _Tp, size_t __rank, template <class> class _Traits = DefaultPtrTraits,
@@ -169,6 +175,7 @@ public:
   const void *const_data_ptr() const;
   Tensor data() const;
   Scalar item() const;
+  MaybeOwned<Tensor> expect_contiguous() const;
   template <class _Tp> _Tp *data_ptr() const;
   template <class _Tp> _Tp *mutable_data_ptr() const;
   template <class _Tp> const _Tp *const_data_ptr() const;
@@ -184,7 +191,8 @@ public:
 
   static __cuarch::Method<bool> defined, is_cuda, is_cpu, is_meta, is_contiguous, is_sparse,
       is_pinned, is_floating_point, is_complex, is_same, is_same_size, is_non_overlapping_and_dense,
-      requires_grad, equal, allclose, has_storage;
+      requires_grad, equal, allclose, has_storage, is_privateuseone, is_xpu, is_mps, is_quantized,
+      is_nested, is_leaf, is_signed, is_alias_of, is_inference, is_conj;
   static __cuarch::Method<Tensor> contiguous, clone, detach, to, toType, type_as, cpu, cuda,
       pin_memory, view, view_as, reshape, reshape_as, flatten, unflatten, squeeze, unsqueeze,
       transpose, t, permute, movedim, expand, expand_as, repeat, repeat_interleave, narrow, slice,
@@ -192,11 +200,19 @@ public:
       new_empty, new_zeros, new_ones, new_full, sum, mean, prod, cumsum, amax, amin, argmax, argmin,
       argsort, all, any, norm, abs, neg, exp, log, sqrt, rsqrt, pow, sigmoid, tanh, softmax, floor,
       ceil, round, clamp, clamp_min, clamp_max, add, sub, mul, div, matmul, mm, bmm, eq, ne, lt, le,
-      gt, ge, nonzero, isnan, grad, inverse, triu, tril, logical_not, coalesce, values, indices;
+      gt, ge, nonzero, isnan, grad, inverse, triu, tril, logical_not, coalesce, values, indices,
+      tile, diagonal, diag, unfold, swapaxes, permute_copy, scatter, scatter_add, index_put,
+      index_add, take, where, square, reciprocal, relu, sign, sin, cos, log2, log_softmax, logsumexp,
+      std, var, cumprod, bincount, count_nonzero, isinf, isfinite, logical_and, logical_or,
+      bitwise_and, bitwise_or, remainder, floor_divide, maximum, minimum, dot, mv, addmm, baddbmm,
+      conj, ravel, new_empty_strided, to_dense, to_sparse, crow_indices, col_indices, _values,
+      _indices, dequantize, broadcast_to, nan_to_num, mT;
   static __cuarch::Method<Tensor &> zero_, fill_, copy_, resize_, resize_as_, set_, add_, sub_,
       mul_, div_, addmm_, clamp_, squeeze_, unsqueeze_, transpose_, masked_fill_, index_put_,
       index_add_, index_copy_, index_fill_, scatter_, scatter_add_, uniform_, normal_, random_,
-      bernoulli_, requires_grad_, set_requires_grad, record_stream, reset;
+      bernoulli_, requires_grad_, set_requires_grad, record_stream, reset, neg_, abs_, exp_, sqrt_,
+      pow_, t_, baddbmm_, addcmul_, clamp_min_, clamp_max_, as_strided_, detach_, masked_scatter_,
+      exponential_, backward, print;
   static __cuarch::Method<std::vector<Tensor>> split, split_with_sizes, chunk, unbind;
   static __cuarch::Method<std::tuple<Tensor, Tensor>> sort, topk;
   Tensor min() const, max() const;
@@ -238,8 +254,23 @@ __CUARCH_OPERATION(abs) __CUARCH_OPERATION(exp) __CUARCH_OPERATION(log) __CUARCH
 __CUARCH_OPERATION(pow) __CUARCH_OPERATION(reshape) __CUARCH_OPERATION(transpose)
 __CUARCH_OPERATION(gather) __CUARCH_OPERATION(argsort) __CUARCH_OPERATION(nonzero)
 __CUARCH_OPERATION(pad) __CUARCH_OPERATION(constant_pad_nd) __CUARCH_OPERATION(searchsorted)
+__CUARCH_OUT(div) __CUARCH_OUT(baddbmm) __CUARCH_OPERATION(tanh) __CUARCH_OPERATION(relu)
+__CUARCH_OPERATION(gelu) __CUARCH_OPERATION(silu) __CUARCH_OPERATION(rsqrt)
+__CUARCH_OPERATION(norm) __CUARCH_OPERATION(floor) __CUARCH_OPERATION(ceil)
+__CUARCH_OPERATION(round) __CUARCH_OPERATION(sin) __CUARCH_OPERATION(cos) __CUARCH_OPERATION(any)
+__CUARCH_OPERATION(all) __CUARCH_OPERATION(amax) __CUARCH_OPERATION(argmax)
+__CUARCH_OPERATION(maximum) __CUARCH_OPERATION(minimum) __CUARCH_OPERATION(flatten)
+__CUARCH_OPERATION(squeeze) __CUARCH_OPERATION(unsqueeze) __CUARCH_OPERATION(narrow)
+__CUARCH_OPERATION(permute) __CUARCH_OPERATION(clone) __CUARCH_OPERATION(flip)
+__CUARCH_OPERATION(bincount) __CUARCH_OPERATION(masked_select) __CUARCH_OPERATION(layer_norm)
+__CUARCH_OPERATION(log_softmax) __CUARCH_OPERATION(repeat_interleave) __CUARCH_OPERATION(conv2d)
+__CUARCH_OPERATION(view_as_real) __CUARCH_OPERATION(view_as_complex) __CUARCH_OPERATION(isnan)
+__CUARCH_OPERATION(triu) __CUARCH_OPERATION(tril) __CUARCH_OPERATION(inverse)
 std::tuple<Tensor, Tensor> sort(const Tensor &, ...), topk(const Tensor &, ...);
-Tensor min(const Tensor &), max(const Tensor &);
+Tensor min(const Tensor &), max(const Tensor &), min(const Tensor &, const Tensor &),
+    max(const Tensor &, const Tensor &);
+std::tuple<Tensor, Tensor> min(const Tensor &, int64_t, bool = false),
+    max(const Tensor &, int64_t, bool = false);
 bool allclose(const Tensor &, const Tensor &, ...);
 optional<Device> device_of(const optional<Tensor> &);
 
@@ -252,6 +283,7 @@ using CheckedFrom = const char *;
 __CUARCH_TENSOR_CHECK(AllSameGPU) __CUARCH_TENSOR_CHECK(AllSameType) __CUARCH_TENSOR_CHECK(SameGPU)
 __CUARCH_TENSOR_CHECK(SameType) __CUARCH_TENSOR_CHECK(AllContiguous) __CUARCH_TENSOR_CHECK(Dim)
 __CUARCH_TENSOR_CHECK(Contiguous) __CUARCH_TENSOR_CHECK(ScalarType) __CUARCH_TENSOR_CHECK(Size)
+__CUARCH_TENSOR_CHECK(SameSize) __CUARCH_TENSOR_CHECK(Numel) __CUARCH_TENSOR_CHECK(DeviceType)
 
 namespace indexing {
 constexpr nullopt_t None = nullopt;
@@ -264,6 +296,8 @@ struct Context {
 };
 Context &globalContext();
 struct NoGradGuard { NoGradGuard(); };
+struct AutoGradMode { AutoGradMode(bool); };
+struct AutoDispatchBelowADInplaceOrView { AutoDispatchBelowADInplaceOrView(); };
 struct GradMode { static bool is_enabled(); };
 
 } // namespace at

@@ -43,9 +43,13 @@ namespace stable {
 using at::Tensor, at::empty, at::empty_like, c10::Device, c10::DeviceType;
 Tensor new_empty(const Tensor &, __CUARCH_ANY_ARGUMENTS),
     new_zeros(const Tensor &, __CUARCH_ANY_ARGUMENTS), contiguous(const Tensor &),
-    zero_(const Tensor &), fill_(const Tensor &, double);
+    zero_(const Tensor &), fill_(const Tensor &, double), copy_(const Tensor &, const Tensor &, ...),
+    to(const Tensor &, __CUARCH_ANY_ARGUMENTS), view(const Tensor &, IntArrayRef);
+using at::full, at::from_blob, at::clone, at::reshape, at::transpose, at::narrow, at::flatten,
+    at::squeeze, at::unsqueeze, at::sum, at::sum_out, at::amax, at::matmul, at::pad;
 namespace accelerator {
 using c10::DeviceGuard, c10::DeviceIndex;
+c10::cuda::CUDAStream getCurrentStream(DeviceIndex);
 DeviceIndex getCurrentDeviceIndex();
 } // namespace accelerator
 } // namespace stable
@@ -54,3 +58,6 @@ DeviceIndex getCurrentDeviceIndex();
 
 int aoti_torch_get_current_cuda_stream(int32_t, void **);
 #define TORCH_ERROR_CODE_CHECK C10_CUDA_CHECK
+
+// Projects' dispatch macros copy this call from ATen's own.
+namespace detail { c10::ScalarType scalar_type(c10::ScalarType); }
