@@ -18,15 +18,23 @@ struct Proof {
       GpuNotServed,
       BadPtx,
       LoadFailed,
+      NotRead,
+      WrongToolkit,
+      LaunchFails,
+      FindingStands,
     };
     Kind kind = Kind::BuildFailed;
     /// The output at fault, if there is one.
     std::string path;
     std::string message;
+    /// The line at fault, where that is not in an output.
+    Place place;
     /// Where the images that were expected are requested.
     Place planned;
     /// The real tool's words for it.
     std::string symptom;
+    /// The line of a tool's output that says why it failed.
+    std::string cause;
     std::string advice;
   };
 

@@ -29,7 +29,7 @@ template <class... Arguments> void GpuDriver::call(const char *name, Arguments..
   if (const int status = driverFunction<Arguments...>(library_, name)(arguments...); status != 0) {
     const char *text = nullptr;
     driverFunction<int, const char **>(library_, "cuGetErrorString")(status, &text);
-    throw Error(concat(name, ": ", text ? text : "error", " (", status, ')'));
+    throw DriverError(concat(name, ": ", text ? text : "error", " (", status, ')'), status);
   }
 }
 
@@ -42,6 +42,15 @@ GpuDriver::GpuDriver() {
   if (!library_)
     throw Error("no NVIDIA driver is installed");
   call("cuInit", 0U);
+}
+
+std::optional<Version> GpuDriver::release() const {
+  constexpr const char *name = "cuDriverGetVersion";
+  if (!dlsym(library_, name))
+    return std::nullopt;
+  int number = 0;
+  call(name, &number);
+  return Version{static_cast<unsigned>(number / 1000), static_cast<unsigned>(number % 1000 / 10)};
 }
 
 std::vector<GpuDriver::Device> GpuDriver::devices() const {

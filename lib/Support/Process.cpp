@@ -14,6 +14,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -341,10 +342,18 @@ Finished stream(const Command &command, int output) {
   return {*status, std::move(kept)};
 }
 
-void replaceProcess(const std::string &program, const Command &command) {
+int runInPlace(const std::string &program, const Command &command) {
+  std::signal(SIGCHLD, SIG_DFL);
+  const pid_t child = fork();
+  if (child < 0)
+    fail(concat("run ", program));
+  if (child > 0)
+    return *exitStatus(child, 0);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
   execve(program.c_str(), StringArray(command.arguments).pointers(),
          StringArray(command.environment).pointers());
-  fail(concat("run ", program));
+  std::perror(program.c_str());
+  _exit(127);
 }
 
 } // namespace cuarch

@@ -52,7 +52,8 @@ Finished capture(const Command &command);
 /// requests to stop are passed on, and after one of those it throws `Interrupted`.
 Finished stream(const Command &command, int output);
 
-/// Becomes `program`, which is given all of the command's arguments, the first as its name.
-[[noreturn]] void replaceProcess(const std::string &program, const Command &command);
+/// Runs `program` in this process's place, and gives its exit status: it has the same descriptors,
+/// and ends if this process does. It gets all of the command's arguments, the first as its name.
+int runInPlace(const std::string &program, const Command &command);
 
 } // namespace cuarch

@@ -22,6 +22,12 @@ std::optional<Compiler> askCompiler(const std::string &program, const Environmen
 /// The nvcc that the environment names, else the one on PATH or in the usual place.
 std::optional<Compiler> findCompiler(const Environment &environment);
 
+/// An nvcc of this release, from those places or the others where toolkits are installed.
+std::optional<Compiler> findCompiler(const Environment &environment, Version release);
+
+/// Sets the variables by which builds find their nvcc.
+void selectCompiler(const Compiler &compiler, Environment &environment);
+
 /// The ptxas beside the compiler, else the one on PATH. `Compiler::path` is then its own.
 std::optional<Compiler> findAssembler(const std::optional<Compiler> &compiler,
                                       const Environment &environment);

@@ -4,6 +4,8 @@
 #include "Support/Path.h"
 #include "Support/WorkerPool.h"
 #include "Verify/Interception.h"
+#include "Verify/Options.h"
+#include "Verify/Torch.h"
 #include "Verify/Tree.h"
 
 namespace cuarch {
@@ -39,6 +41,40 @@ std::string configuredFolder(const std::string &output) {
     throw Error("cannot tell which folder the preset builds in; name one with --build-dir");
   const size_t start = at + label.size();
   return std::string(trim(output.substr(start, output.find('\n', start) - start)));
+}
+
+bool isPartOfBuild(const NvccCall &call) {
+  return call.step != NvccCommand::Step::NoCode && !isCMakeProbe(call.directory) &&
+         std::ranges::none_of(call.outputs, [](const std::string &output) {
+           return output.starts_with("/dev/null") || isCMakeProbe(output);
+         });
+}
+
+std::optional<std::string> outputOf(const LinkCall &link) {
+  const Arguments &words = link.arguments;
+  if (!words.front().ends_with("ar")) {
+    const Arguments outputs = optionValues(words, {"-o", "--output"});
+    return outputs.empty() ? std::nullopt : std::optional(outputs.back());
+  }
+  // ar's operations other than these leave the archive as it is.
+  const bool adds = words.size() > 2 && !words[1].starts_with("--") &&
+                    findAny(words[1], "qr") != std::string::npos;
+  return adds ? std::optional(words[2]) : std::nullopt;
+}
+
+/// Whether the command is `cmake --build`, Make or Ninja, and names no target.
+bool buildsDefaultTargets(const Arguments &command) {
+  if (!isOneOf(path::filename(command.front()), {"cmake", "make", "gmake", "ninja"}))
+    return false;
+  for (size_t index = 1; index < command.size(); ++index) {
+    const std::string &word = command[index];
+    if (isOneOf(word, {"--build", "--config", "-C", "-f"}))
+      ++index;
+    else if (word == "-t" || word.starts_with("--target") ||
+             !(word.starts_with('-') || contains(word, "=") || parseInteger(word) || word == "all"))
+      return false;
+  }
+  return true;
 }
 
 class Driver {
@@ -89,14 +125,14 @@ private:
     const auto cache = readCMakeCache(run_.buildFolder);
     if (const auto entry = cache.find("CMAKE_CUDA_COMPILER"); entry != cache.end())
       run_.compiler = askCompiler(entry->second.value, environment_);
-    interception_.takeCalls();
+    interception_.takeLinks();
     // CMake knows when flags change, but never sees the rewritten ones, of this run or the last.
     watch(run_.buildFolder);
     Arguments command = {"cmake", "--build", shown(run_.buildFolder)};
     if (!environment_.contains("CMAKE_BUILD_PARALLEL_LEVEL"))
       appendAll(command, Arguments{"--parallel", concat(availableWorkers())});
     run(Stage::Building, command);
-    run_.named = readCMakeTargets(run_.buildFolder).value_or(run_.named);
+    nameCMakeOutputs(run_.buildFolder);
   }
 
   bool configure() {
@@ -106,10 +142,10 @@ private:
     for (const auto &[name, value] : recipe_.defines)
       command.push_back(concat("-D", name, '=', value));
     if (run_.buildFolder.empty()) {
-      const std::string output = run(Stage::Configuring, command);
+      run(Stage::Configuring, command);
       if (run_.status != 0)
         return false;
-      run_.buildFolder = configuredFolder(output);
+      run_.buildFolder = configuredFolder(run_.log);
       const bool answered = readCMakeTargets(run_.buildFolder).has_value();
       requestCMakeTargets(run_.buildFolder);
       if (answered)
@@ -126,16 +162,16 @@ private:
     // It must be forced, or it keeps a library that is newer than the sources whatever the flags.
     // Under torch, Ninja still compiles only what changed.
     const std::string libraries = run_.buildFolder + "/lib";
-    Arguments command = {python(),       std::string(path::filename(recipe_.buildFile)),
-                         "build_ext",    "--force",
-                         "--build-lib",  shown(libraries),
-                         "--build-temp", shown(run_.buildFolder + "/temp")};
+    Arguments command = {pythonOf(recipe_), std::string(path::filename(recipe_.buildFile)),
+                         "build_ext",       "--force",
+                         "--build-lib",     shown(libraries),
+                         "--build-temp",    shown(run_.buildFolder + "/temp")};
     appendAll(command, recipe_.arguments);
     run(Stage::Building, command);
   }
 
   void drivePip() {
-    Arguments command = {python(),
+    Arguments command = {pythonOf(recipe_),
                          "-m",
                          "pip",
                          "wheel",
@@ -164,80 +200,103 @@ private:
   }
 
   void buildInPlace(const Arguments &command) {
+    const std::optional<std::string> cmakeFolder = cmakeFolderOf(command);
+    std::set<std::string> ruleOutputs;
+    for (const Configuration &configuration : plan_.configurations)
+      ruleOutputs.insert(configuration.reading.ruleOutputs.begin(),
+                         configuration.reading.ruleOutputs.end());
+    for (const std::string &file : ruleOutputs)
+      tree_.watchFile(file);
     if (path::filename(command.front()) != "nvcc")
       watch(recipe_.directory);
     if (!run_.buildFolder.empty())
       watch(run_.buildFolder);
-    cmakeFolder_ = cmakeFolderBuiltBy(command, recipe_.directory);
-    if (!cmakeFolder_)
-      cmakeFolder_ = plannedCMakeFolder();
-    if (cmakeFolder_ && !path::isWithin(recipe_.directory, *cmakeFolder_))
-      watch(*cmakeFolder_);
+    if (cmakeFolder && !path::isWithin(recipe_.directory, *cmakeFolder))
+      watch(*cmakeFolder);
     run(Stage::Building, command);
+
     for (const Expectation::Planned &target : expectation_.targets())
       if (!target.output.empty())
         run_.named.push_back({target.name, target.output});
+    // The rules of a build that compiles no CUDA can only have fetched any that their files hold.
+    for (const std::string &file : ruleOutputs)
+      if (tree_.isUntouched(file) && !expectation_.targets().empty())
+        run_.named.push_back({"", file});
+      else
+        run_.made.push_back(file);
+    // A build of some targets says nothing of the others, unless it had nothing else to show.
+    const bool buildsAll = buildsDefaultTargets(command);
+    if (cmakeFolder && (buildsAll || std::ranges::none_of(run_.calls, &NvccCall::compiles)))
+      nameCMakeOutputs(*cmakeFolder);
+    else if (buildsAll && path::filename(command.front()) == "ninja")
+      nameNinjaOutputs(command);
   }
 
   void watch(const std::string &folder) {
     tree_.watch(folder);
-    if (expectation_.isComplete())
-      tree_.outdateStaleFiles(expectation_);
+    tree_.outdateStaleFiles(expectation_, recipe_.requiredToolkit);
   }
 
-  std::optional<std::string> plannedCMakeFolder() const {
+  /// The folder of the CMake build that the command is known to drive.
+  std::optional<std::string> cmakeFolderOf(const Arguments &command) const {
+    if (auto folder = cmakeFolderBuiltBy(command, recipe_.directory))
+      return folder;
     for (const Configuration &configuration : plan_.configurations)
       if (configuration.invocation.kind == BuildKind::CMake)
         return onlyCMakeFolderOf(path::parent(configuration.invocation.path), recipe_.directory);
     return std::nullopt;
   }
 
-  /// For a CMake build that another command drove, and found up to date.
-  void nameOutputsIn(const std::string &folder) {
-    if (const auto targets = readCMakeTargets(folder))
-      return appendAll(run_.named, *targets);
-    for (const DiskFile &file : possibleOutputsUnder(folder))
-      if (!contains(file.path, "/CMakeFiles/") && readIfDeviceCode(file.path))
+  /// CMake's file API leaves out what custom commands make, which is how cubins and PTX are made.
+  void nameCMakeOutputs(const std::string &folder) {
+    const std::optional<std::vector<NamedOutput>> targets = readCMakeTargets(folder);
+    if (targets)
+      appendAll(run_.named, *targets);
+    for (const DiskFile &file : possibleOutputsUnder(folder)) {
+      const bool isImage = isOneOf(path::extension(file.path), {".cubin", ".fatbin", ".ptx"});
+      if ((!targets || (isImage && tree_.isUntouched(file.path))) &&
+          !contains(file.path, "/CMakeFiles/") && !contains(file.path, "/_deps/") &&
+          readIfDeviceCode(file.path))
         run_.named.push_back({"", file.path});
+    }
   }
 
-  /// For a Make build that was up to date. The plan names only what nvcc writes, so the programs
-  /// and libraries are known by holding the planned images, under a name that the Makefiles have.
-  void nameMakeOutputs() {
-    FileSystem files;
-    std::set<std::string> words;
-    for (const Configuration &configuration : plan_.configurations)
-      for (const std::string &name : configuration.reading.filesRead)
-        if (const SourceFile *file = files.read(name);
-            file && configuration.invocation.kind == BuildKind::Make)
-          for (std::string &word : splitWords(file->text(), " \t\n:=/"))
-            words.insert(std::move(word));
-    for (const std::string &file : tree_.untouchedFiles())
-      if (words.contains(std::string(path::filename(file))) && isAsPlanned(file, expectation_))
-        run_.named.push_back({"", file});
+  void nameNinjaOutputs(Arguments command) {
+    const Arguments folders = optionValues(command, {"-C"});
+    const std::string folder =
+        path::resolve(recipe_.directory, folders.empty() ? "." : folders.back());
+    appendAll(command, Arguments{"-t", "targets", "all"});
+    for (const std::string &line :
+         split(capture({command, recipe_.directory, environment_}).output, '\n'))
+      if (const size_t colon = line.rfind(": "); colon != line.npos && !line.ends_with(": phony"))
+        run_.named.push_back({"", path::resolve(folder, line.substr(0, colon))});
   }
 
   void collect() {
-    run_.calls = interception_.takeCalls();
-    std::erase_if(run_.calls, [](const NvccCall &call) {
-      return call.step == NvccCommand::Step::NoCode || isCMakeProbe(call.directory) ||
-             std::ranges::any_of(call.outputs, [](const std::string &output) {
-               return output.starts_with("/dev/null") || isCMakeProbe(output);
-             });
-    });
-    if (cmakeFolder_ && std::ranges::none_of(run_.calls, &NvccCall::compiles))
-      nameOutputsIn(*cmakeFolder_);
-    else if (run_.calls.empty())
-      nameMakeOutputs();
     run_.written = tree_.changedFiles();
-    for (const NvccCall &call : run_.calls)
-      appendAll(run_.written, call.outputs);
+    for (const NvccCall &call : run_.calls) {
+      if (call.succeeded())
+        appendAll(run_.made, call.outputs);
+      noteLibraryFolders(call.directory, call.arguments);
+    }
+    for (const LinkCall &link : interception_.takeLinks()) {
+      if (isCMakeProbe(link.directory))
+        continue;
+      if (const std::optional<std::string> output = outputOf(link))
+        run_.made.push_back(path::resolve(link.directory, *output));
+      noteLibraryFolders(link.directory, link.arguments);
+    }
     if (!run_.calls.empty())
       run_.compiler = {run_.calls.back().compiler,
                        Version::parse(run_.calls.back().version).value_or(Version{})};
   }
 
-  std::string run(Stage stage, const Arguments &arguments) {
+  void noteLibraryFolders(const std::string &directory, const Arguments &arguments) {
+    for (const std::string &folder : optionValues(arguments, {"-L", "--library-path"}))
+      appendNew(run_.libraryFolders, path::resolve(directory, folder));
+  }
+
+  void run(Stage stage, const Arguments &arguments) {
     // CMake's trials of the compiler are no part of the record, and matter only to a rewrite.
     const bool intercepts = recipe_.retarget || stage != Stage::Configuring;
     const Command command{arguments, recipe_.directory,
@@ -246,10 +305,11 @@ private:
     console_.announce(stage == Stage::Building ? "building" : "configuring", run_.commands.back());
     Finished finished = stream(command, console_.output);
     run_.status = finished.status;
-    return std::move(finished.output);
+    run_.log = std::move(finished.output);
+    for (NvccCall &call : interception_.takeCalls())
+      if (stage == Stage::Building && isPartOfBuild(call))
+        run_.calls.push_back(std::move(call));
   }
-
-  std::string python() const { return findProgram("python", environment_) ? "python" : "python3"; }
 
   std::string shown(const std::string &folder) const {
     return path::isWithin(recipe_.directory, folder) ? path::relative(recipe_.directory, folder)
@@ -263,8 +323,6 @@ private:
   Interception interception_;
   Environment environment_;
   Tree tree_;
-  /// The folder of the CMake build that the command is known to drive.
-  std::optional<std::string> cmakeFolder_;
   Run run_;
 };
 

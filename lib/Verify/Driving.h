@@ -21,13 +21,19 @@ struct Run {
   std::vector<std::string> commands;
   /// The exit status of the last of them, which is the first that failed.
   int status = 0;
+  /// The end of what the last of them printed.
+  std::string log;
   /// The nvcc commands of the build proper, and not of its configuration.
   std::vector<NvccCall> calls;
   /// The files that the build system says it makes, whether or not they had to be made again.
   std::vector<NamedOutput> named;
-  /// Other files that may be outputs, most of them because the build wrote them.
+  /// The other files that nvcc, a linker or a rule of Make made.
+  std::vector<std::string> made;
+  /// Any that changed under the folders that were watched, which need not be sound binaries.
   std::vector<std::string> written;
   std::string buildFolder;
+  /// Where the linkers were told to look for libraries.
+  std::vector<std::string> libraryFolders;
   std::optional<Compiler> compiler;
 };
 

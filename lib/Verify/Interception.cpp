@@ -23,6 +23,7 @@ Interception::Interception(const Orders &orders) : rewrites_(!orders.capabilitie
   writeFile(path::resolve(folder_.path(), preloadFileName), embeddedPreload().front().contents);
   writeFile(path::resolve(folder_.path(), ordersFileName), serialise(orders));
   makeFolder(path::resolve(folder_.path(), callsFolderName));
+  makeFolder(path::resolve(folder_.path(), linksFolderName));
 }
 
 Environment Interception::enter(Environment environment) const {
@@ -41,13 +42,28 @@ Environment Interception::enter(Environment environment) const {
   return environment;
 }
 
+std::vector<std::string> Interception::takeRecords(std::string_view folder) {
+  std::vector<std::string> records;
+  for (const DiskFile &file :
+       filesUnder(path::resolve(folder_.path(), folder), [](const std::string &) { return false; }))
+    if (file.size > 0 && taken_.insert(file.path).second)
+      records.push_back(readFile(file.path).value_or(""));
+  return records;
+}
+
 std::vector<NvccCall> Interception::takeCalls() {
   std::vector<NvccCall> calls;
-  for (const DiskFile &file : filesUnder(path::resolve(folder_.path(), callsFolderName),
-                                         [](const std::string &) { return false; }))
-    if (file.size > 0 && taken_.insert(file.path).second)
-      calls.push_back(deserialise<NvccCall>(readFile(file.path).value_or("")));
+  for (const std::string &record : takeRecords(callsFolderName))
+    calls.push_back(deserialise<NvccCall>(record));
   return calls;
+}
+
+std::vector<LinkCall> Interception::takeLinks() {
+  std::vector<LinkCall> links;
+  for (const std::string &record : takeRecords(linksFolderName))
+    if (const std::vector<std::string> words = split(record, '\0'); words.size() > 1)
+      links.push_back({words.front(), {words.begin() + 1, words.end()}});
+  return links;
 }
 
 } // namespace cuarch

@@ -14,8 +14,12 @@ public:
   Environment enter(Environment environment) const;
   /// The commands caught since this was last asked, in the order in which they started.
   std::vector<NvccCall> takeCalls();
+  /// The same for linkers and archivers, in any order.
+  std::vector<LinkCall> takeLinks();
 
 private:
+  std::vector<std::string> takeRecords(std::string_view folder);
+
   TemporaryFolder folder_;
   bool rewrites_;
   std::set<std::string> taken_;

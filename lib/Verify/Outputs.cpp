@@ -3,8 +3,8 @@
 #include "Binary/Reader.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
+#include "Verify/LoadedLibraries.h"
 #include "Verify/ToolkitCode.h"
-#include "Verify/Tree.h"
 
 namespace cuarch {
 namespace {
@@ -23,6 +23,9 @@ std::string targetOf(const std::string &file, const Run &run, const Expectation 
     if (path::extension(file) == ".so" &&
         contains(file, concat('/', replaceAll(target.name, ".", "/"), '.')))
       return target.name;
+    // With no -o, a target has its object's name and no path.
+    if (target.output.empty() && target.name == path::filename(file) && file.ends_with(".o"))
+      return target.name;
     for (const NvccCall &call : run.calls)
       if (call.compiles() && holds(call.outputs, file) &&
           target.sources.contains(call.sources.front()))
@@ -31,35 +34,45 @@ std::string targetOf(const std::string &file, const Run &run, const Expectation 
   return {};
 }
 
+/// Adds to `linked` each file that may load libraries.
 std::vector<Subject> readOutputs(const Run &run, const Expectation &expectation,
-                                 const Settings &settings, std::set<std::string> &named) {
+                                 const Settings &settings, Outputs &outputs,
+                                 std::vector<Subject> &linked) {
+  enum class Origin { Named, Made, Changed };
   std::vector<Subject> subjects;
   std::set<DiskFile::Identity> seen;
-  const auto add = [&](const std::string &path, const std::string &target, bool isNamed) {
+  const auto add = [&](const std::string &path, std::string target, Origin origin) {
     const std::optional<DiskFile> state = diskFile(path);
     if (!state || !seen.insert(state->identity).second)
       return;
-    std::optional<BinaryFile> file = isNamed ? readBinary(path) : readIfDeviceCode(path);
-    if (!file || !hasContainers(*file))
+    std::optional<BinaryFile> file;
+    try {
+      file = readBinary(path);
+    } catch (const Error &error) {
+      // A tree holds test data and the remains of interrupted builds, which are no outputs.
+      if (origin != Origin::Changed)
+        outputs.damaged[path] = error.what();
+    }
+    if (!file)
       return;
-    subjects.push_back({std::move(*file), target, fleetOf(settings, target)});
-    if (isNamed)
-      named.insert(path);
+    if (target.empty())
+      target = targetOf(path, run, expectation);
+    const Fleet fleet = fleetOf(settings, target);
+    linked.push_back({{path, file->bytes}, target, fleet});
+    if (!hasContainers(*file))
+      return;
+    subjects.push_back({std::move(*file), target, fleet});
+    if (origin == Origin::Named)
+      outputs.named.insert(path);
   };
   for (const NamedOutput &output : run.named)
-    add(output.path, output.target, true);
+    add(output.path, output.target, Origin::Named);
+  for (const std::string &path : run.made)
+    add(path, "", Origin::Made);
   for (const std::string &path : run.written)
-    add(path, targetOf(path, run, expectation), false);
+    add(path, "", Origin::Changed);
   std::ranges::sort(subjects, {}, [](const Subject &subject) { return subject.file.path; });
   return subjects;
-}
-
-Digests digestsOf(const BinaryFile &file) {
-  Digests digests;
-  for (const Module &module : file.modules)
-    for (const Container &container : module.containers)
-      digests.insert(container.digest());
-  return digests;
 }
 
 /// Files are linked or packed only into those of a later stage.
@@ -82,14 +95,42 @@ int stageOf(const Subject &subject, const Outputs &outputs) {
 
 } // namespace
 
-Outputs collectOutputs(const Run &run, const Expectation &expectation, const Settings &settings) {
+Digests digestsOf(const BinaryFile &file) {
+  Digests digests;
+  for (const Module &module : file.modules)
+    for (const Container &container : module.containers)
+      digests.insert(container.digest());
+  return digests;
+}
+
+std::vector<const Subject *> Outputs::built() const {
+  std::vector<const Subject *> all;
+  for (const std::vector<Subject> *subjects : {&finals, &intermediates})
+    for (const Subject &subject : *subjects)
+      all.push_back(&subject);
+  return all;
+}
+
+Outputs collectOutputs(const Run &run, const Expectation &expectation, const Recipe &recipe) {
   Outputs outputs;
-  std::vector<Subject> subjects = readOutputs(run, expectation, settings, outputs.named);
+  std::vector<Subject> linked;
+  std::vector<Subject> subjects = readOutputs(run, expectation, *recipe.settings, outputs, linked);
+  LibrarySearch search{.project = recipe.directory,
+                       .toolkit = run.compiler ? run.compiler->root() : "",
+                       .folders = splitWords(valueIn(recipe.environment, "LD_LIBRARY_PATH"), ":"),
+                       .searchesProject = true};
+  appendAll(search.folders, run.libraryFolders);
+  LoadedLibraries loaded = findLoadedLibraries(linked, search);
+  outputs.prebuilt = std::move(loaded.libraries);
+  outputs.damaged.merge(loaded.damaged);
+  outputs.notes = std::move(loaded.notes);
   if (run.compiler)
-    outputs.toolkitLibraries =
-        removeToolkitCode(subjects, run.compiler->root(), [&](const Container &container) {
-          return expectation.accepts(container);
-        });
+    for (std::vector<Subject> *each : {&subjects, &outputs.prebuilt})
+      outputs.toolkitLibraries.merge(
+          removeToolkitCode(*each, run.compiler->root(), [&](const Container &container) {
+            return expectation.accepts(container);
+          }));
+  std::erase_if(outputs.prebuilt, [](const Subject &each) { return !each.file.holdsCode(); });
 
   std::vector<Digests> digests;
   std::map<uint64_t, int> latestStage;

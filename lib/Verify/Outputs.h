@@ -10,12 +10,23 @@ struct Outputs {
   /// Those that are proved. An object is one only where it was not linked into another.
   std::vector<Subject> finals;
   std::vector<Subject> intermediates;
+  /// The project's shared libraries that they load, and that the build did not make.
+  std::vector<Subject> prebuilt;
+  /// The files that are cut or corrupt, each with how.
+  std::map<std::string, std::string> damaged;
   /// The paths of those that the build system named.
   std::set<std::string> named;
   /// The libraries of the toolkit whose code was linked in, and is left out of the proof.
   std::set<std::string> toolkitLibraries;
+  std::vector<std::string> notes;
+
+  /// The finals and the intermediates.
+  std::vector<const Subject *> built() const;
 };
 
-Outputs collectOutputs(const Run &run, const Expectation &expectation, const Settings &settings);
+Outputs collectOutputs(const Run &run, const Expectation &expectation, const Recipe &recipe);
+
+/// The digests of the file's containers.
+std::set<uint64_t> digestsOf(const BinaryFile &file);
 
 } // namespace cuarch

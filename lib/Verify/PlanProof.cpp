@@ -58,7 +58,8 @@ public:
   /// pip and others compile in a folder that they then remove, so only the command is left.
   void checkVanished(const NvccCall &call, const std::vector<Subject> &finals) {
     const auto exists = [](const std::string &file) { return diskFile(file).has_value(); };
-    if (!call.compiles() || !call.images || std::ranges::any_of(call.outputs, exists))
+    if (!call.succeeded() || !call.compiles() || !call.images ||
+        std::ranges::any_of(call.outputs, exists))
       return;
     for (const Subject &subject : finals) {
       if (!holdsList(subject.file, *call.images))
@@ -81,7 +82,7 @@ private:
   const NvccCall *callThatWrote(const std::string &file) const {
     const NvccCall *last = nullptr;
     for (const NvccCall &call : run_.calls)
-      if (holds(call.outputs, file))
+      if (call.succeeded() && holds(call.outputs, file))
         last = &call;
     return last && last->compiles() ? last : nullptr;
   }
@@ -208,9 +209,8 @@ void proveOrigin(const Outputs &outputs, const Run &run, const Recipe &recipe, P
 void provePlan(const Outputs &outputs, const Run &run, const Recipe &recipe,
                const Expectation &expectation, Proof &proof) {
   PlanChecker checker(run, recipe, expectation);
-  for (const std::vector<Subject> *subjects : {&outputs.finals, &outputs.intermediates})
-    for (const Subject &subject : *subjects)
-      checker.check(subject, outputs.named.contains(subject.file.path), proof);
+  for (const Subject *subject : outputs.built())
+    checker.check(*subject, outputs.named.contains(subject->file.path), proof);
   for (const NvccCall &call : run.calls)
     checker.checkVanished(call, outputs.finals);
 

@@ -135,15 +135,6 @@ Build planRecipe(const Recipe &recipe, bool honourCache, FileSystem &files) {
   return whole;
 }
 
-Build withStoppingRulesOnly(Build plan) {
-  auto settings = std::make_shared<Settings>(*plan.settings);
-  for (const RuleInfo &info : allRules())
-    if (!mayStopCompilation(info.rule))
-      settings->levels[info.rule] = Level::Off;
-  plan.settings = settings;
-  return plan;
-}
-
 bool stopsCompilation(const Finding &finding, const BuildPlan &plan, FileSystem &files) {
   if (finding.level != Level::Error || !mayStopCompilation(finding.rule))
     return false;

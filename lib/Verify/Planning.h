@@ -15,9 +15,6 @@ inline constexpr std::string_view commandFileName = "(command)";
 /// fix they must not: a remembered list that defeats the fix is a fault to report.
 Build planRecipe(const Recipe &recipe, bool honourCache, FileSystem &files);
 
-/// The plan with every rule off that `stopsCompilation` would pass over.
-Build withStoppingRulesOnly(Build plan);
-
 /// Whether the finding is an error that would stop the compiler, in a target of `plan` that is
 /// sure to be built.
 bool stopsCompilation(const Finding &finding, const BuildPlan &plan, FileSystem &files);

@@ -2,7 +2,12 @@
 
 #include "Support/Collections.h"
 #include "Support/Path.h"
+#include "Verify/BuildLog.h"
+#include "Verify/Disk.h"
+#include "Verify/LoadedLibraries.h"
+#include "Verify/OutputProof.h"
 #include "Verify/PlanProof.h"
+#include "Verify/SourceProof.h"
 #include "Verify/ToolkitCode.h"
 
 namespace cuarch {
@@ -31,10 +36,9 @@ Proof recordOf(const Run &run, const Recipe &recipe) {
 std::vector<std::string> leftoversOf(const Outputs &outputs, const Run &run, const Recipe &recipe) {
   const std::string ownFolder = path::resolve(recipe.directory, retargetFolderName);
   std::vector<std::string> leftovers;
-  for (const std::vector<Subject> *subjects : {&outputs.finals, &outputs.intermediates})
-    for (const Subject &subject : *subjects)
-      if (run.buildFolder != ownFolder || !path::isWithin(ownFolder, subject.file.path))
-        leftovers.push_back(subject.file.path);
+  for (const Subject *subject : outputs.built())
+    if (run.buildFolder != ownFolder || !path::isWithin(ownFolder, subject->file.path))
+      leftovers.push_back(subject->file.path);
   sortUnique(leftovers);
   return leftovers;
 }
@@ -56,23 +60,34 @@ void noteToolkitCode(const std::set<std::string> &libraries, Proof &proof) {
                                  " is not judged"));
 }
 
-void proveSubjects(const std::vector<Subject> &subjects, const std::optional<Compiler> &assembler,
-                   unsigned jobs, Proof &proof) {
-  proveCoverage(subjects, proof);
-  provePtx(subjects, assembler, jobs, proof);
-  proveLoading(subjects, proof);
+/// With one toolkit in --cuda, another is a problem instead.
+void noteUndeclaredToolkit(const Run &run, const Recipe &recipe, Proof &proof) {
+  const Settings &settings = *recipe.settings;
+  if (!run.compiler || recipe.requiredToolkit || settings.toolkitOrigin != ToolkitOrigin::Declared)
+    return;
+  std::vector<std::string> declared;
+  declared.reserve(settings.toolkits.size());
+  for (const Toolkit &toolkit : settings.toolkits)
+    declared.push_back(toolkit.name());
+  if (const std::string used = run.compiler->version.majorMinor(); declared != std::vector{used})
+    proof.notes.push_back(concat(
+        "CUDA ", listInWords(declared), declared.size() == 1 ? " is" : " are",
+        " declared, and this proof is of ", used, " alone; --cuda VERSION builds with another"));
 }
 
 } // namespace
 
-Proof buildAndProve(Recipe recipe, const Build &plan,
-                    const std::function<Build(const Recipe &)> &replan, const Console &console) {
-  const Run run = drive(recipe, plan, console);
+Proof buildAndProve(Recipe recipe, Forecast forecast,
+                    const std::function<Forecast(const Recipe &)> &foresee,
+                    const Console &console) {
+  const Run run = drive(recipe, forecast.build(), console);
   Proof proof = recordOf(run, recipe);
   const bool asExpected =
       !run.compiler || (recipe.compiler && recipe.compiler->version == run.compiler->version);
   recipe.compiler = run.compiler;
-  Expectation expectation(asExpected ? plan : replan(recipe), recipe.retarget);
+  if (!asExpected)
+    forecast = foresee(recipe);
+  Expectation expectation(forecast.build(), recipe.retarget);
   expectation.addCalls(run.calls);
 
   if (run.status != 0) {
@@ -80,43 +95,59 @@ Proof buildAndProve(Recipe recipe, const Build &plan,
     Run partial = run;
     partial.named.clear();
     if (recipe.retarget)
-      proof.leftovers =
-          leftoversOf(collectOutputs(partial, expectation, *recipe.settings), run, recipe);
+      proof.leftovers = leftoversOf(collectOutputs(partial, expectation, recipe), run, recipe);
     proof.problems.push_back(
         {.kind = Problem::Kind::BuildFailed,
          .message = concat(run.commands.back(), " failed with exit status ", run.status)});
+    explainFailure(proof.problems.back(), run.log);
     return proof;
   }
 
-  const Outputs outputs = collectOutputs(run, expectation, *recipe.settings);
+  const Outputs outputs = collectOutputs(run, expectation, recipe);
   if (recipe.retarget)
     proof.leftovers = leftoversOf(outputs, run, recipe);
+  proveOutputs(outputs, run, recipe, expectation, proof);
   if (outputs.finals.empty()) {
-    proof.problems.push_back(noDeviceCode(run));
+    if (proof.verified())
+      proof.problems.push_back(noDeviceCode(run));
     return proof;
   }
-  console.announce("proving", counted(outputs.finals.size(), "output"));
+  std::vector<Subject> subjects = outputs.finals;
+  appendAll(subjects, outputs.prebuilt);
+  console.announce("proving", counted(subjects.size(), "output"));
+  appendAll(proof.notes, outputs.notes);
+  noteUndeclaredToolkit(run, recipe, proof);
   noteToolkitCode(outputs.toolkitLibraries, proof);
   proveOrigin(outputs, run, recipe, proof);
   provePlan(outputs, run, recipe, expectation, proof);
-  proveSubjects(outputs.finals, findAssembler(run.compiler, recipe.environment), recipe.jobs,
-                proof);
+  proveCoverage(subjects, proof);
+  [[maybe_unused]] const AssembledKernels assembled =
+      provePtx(subjects, findAssembler(run.compiler, recipe.environment), recipe.jobs, proof);
+  proveLoading(subjects, proof);
+  const BuiltTargets built = findBuiltTargets(forecast.plan, outputs, run);
+  proveFindings(forecast, built, proof);
   return proof;
 }
 
 Proof proveFiles(std::vector<BinaryFile> files, const Fleet &fleet, unsigned jobs) {
   std::vector<Subject> subjects;
+  subjects.reserve(files.size());
   for (BinaryFile &file : files)
-    if (file.holdsCode())
-      subjects.push_back({.file = std::move(file), .fleet = fleet});
+    subjects.push_back({.file = std::move(file), .fleet = fleet});
+  const Environment environment = currentEnvironment();
+  const std::optional<Compiler> compiler = findCompiler(environment);
+  const LoadedLibraries loaded = findLoadedLibraries(
+      subjects, {.project = workingFolder(), .toolkit = compiler ? compiler->root() : ""});
+  appendAll(subjects, loaded.libraries);
+  std::erase_if(subjects, [](const Subject &subject) { return !subject.file.holdsCode(); });
   Proof proof;
+  for (const auto &[path, how] : loaded.damaged)
+    proof.problems.push_back(damagedFile(path, how));
   if (subjects.empty()) {
     proof.problems.push_back(
         {.kind = Problem::Kind::NoDeviceCode, .message = "no file holds device code"});
     return proof;
   }
-  const Environment environment = currentEnvironment();
-  const std::optional<Compiler> compiler = findCompiler(environment);
   // Only code that would fail the proof is worth a search through the toolkit.
   const auto loadsEverywhere = [&](const Container &container) {
     return !fleet.declared || std::ranges::all_of(fleet.gpus, [&](const Gpu &gpu) {
@@ -125,7 +156,9 @@ Proof proveFiles(std::vector<BinaryFile> files, const Fleet &fleet, unsigned job
   };
   if (compiler)
     noteToolkitCode(removeToolkitCode(subjects, compiler->root(), loadsEverywhere), proof);
-  proveSubjects(subjects, findAssembler(compiler, environment), jobs, proof);
+  proveCoverage(subjects, proof);
+  provePtx(subjects, findAssembler(compiler, environment), jobs, proof);
+  proveLoading(subjects, proof);
   return proof;
 }
 

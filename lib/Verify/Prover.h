@@ -1,16 +1,18 @@
 #pragma once
 
 #include "Verify/Driving.h"
+#include "Verify/Forecast.h"
 #include "Verify/Subject.h"
 
 namespace cuarch {
 
-/// Runs the build, and proves what it made against `plan`, which is `planRecipe`'s. Where the build
-/// turns out to use another toolkit than was expected, `replan` reads it again for that.
-Proof buildAndProve(Recipe recipe, const Build &plan,
-                    const std::function<Build(const Recipe &)> &replan, const Console &console);
+/// Runs the build, and proves what it made against the forecast. Where the build turns out to use
+/// another toolkit than was expected, `foresee` reads the project again for that.
+Proof buildAndProve(Recipe recipe, Forecast forecast,
+                    const std::function<Forecast(const Recipe &)> &foresee, const Console &console);
 
-/// Proves files that are built already: all but the comparison with a plan.
+/// Proves files that are built already, with the libraries in their run paths: the steps that need
+/// no build files or sources.
 Proof proveFiles(std::vector<BinaryFile> files, const Fleet &fleet, unsigned jobs);
 
 } // namespace cuarch

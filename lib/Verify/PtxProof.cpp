@@ -1,3 +1,4 @@
+#include "Binary/Contents.h"
 #include "Binary/Coverage.h"
 #include "Binary/Fatbin.h"
 #include "Support/Collections.h"
@@ -59,31 +60,41 @@ private:
   std::set<std::pair<std::string_view, Arch>> seen_;
 };
 
-Finished assemble(const Job &job, const std::string &ptxas, const std::string &file) {
+struct Assembly {
+  Finished ptxas{1, "ptxas was interrupted"};
+  std::vector<BuiltKernel> kernels;
+};
+
+Assembly assemble(const Job &job, const std::string &ptxas, const std::string &stem) {
   try {
+    const std::string file = stem + ".ptx", cubin = stem + ".cubin";
     const SharedBytes ptx = unpack(*job.entry);
     writeFile(file, ptx.view.substr(0, ptx.view.find('\0')));
-    Command command{.arguments = {ptxas, "-arch=" + job.target.sm(), file, "-o", "/dev/null"},
+    Command command{.arguments = {ptxas, "-arch=" + job.target.sm(), file, "-o", cubin},
                     .environment = currentEnvironment()};
     if (job.container->role == Container::Role::Relocatable || job.module->isBareImage)
       command.arguments.emplace_back("--compile-only");
-    Finished finished = capture(command);
+    Assembly assembly{capture(command)};
+    if (const std::optional<std::string> bytes = readFile(cubin);
+        bytes && assembly.ptxas.status == 0)
+      assembly.kernels = kernelsOfCubin(*bytes, Image::cubin(job.target));
     std::remove(file.c_str());
-    return finished;
+    std::remove(cubin.c_str());
+    return assembly;
   } catch (const Error &error) {
-    return {1, error.what()};
+    return {{1, error.what()}};
   }
 }
 
-std::vector<Finished> assembleAll(const std::vector<Job> &work, const std::string &ptxas,
+std::vector<Assembly> assembleAll(const std::vector<Job> &work, const std::string &ptxas,
                                   unsigned jobs) {
   const TemporaryFolder folder;
-  std::vector<Finished> results(work.size(), {1, "ptxas was interrupted"});
+  std::vector<Assembly> results(work.size());
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(jobs ? jobs : availableWorkers()));
   for (size_t index = 0; index < work.size(); ++index)
     pool.async([&, index] {
       if (!TemporaryFolder::holdsBackStop())
-        results[index] = assemble(work[index], ptxas, concat(folder.path(), '/', index, ".ptx"));
+        results[index] = assemble(work[index], ptxas, concat(folder.path(), '/', index));
     });
   pool.wait();
   return results;
@@ -98,45 +109,56 @@ std::string firstError(const std::string &output) {
   return std::string(trim(output));
 }
 
+/// Empty where the work is to be done.
+std::string whyNotAssembled(const std::vector<Job> &work, const std::optional<Toolkit> &toolkit) {
+  if (work.empty())
+    return "no declared GPU needs PTX";
+  if (!toolkit)
+    return "it is not beside nvcc or on PATH";
+  for (const Job &job : work)
+    if (!toolkit->extrapolated &&
+        (job.entry->isa > toolkit->ptxIsa || !toolkit->supports(job.target)))
+      return concat("that of CUDA ", toolkit->name(), " does not take ", job.entry->image.name(),
+                    " PTX of version ", job.entry->isa.majorMinor());
+  return {};
+}
+
 } // namespace
 
-void provePtx(const std::vector<Subject> &subjects, const std::optional<Compiler> &assembler,
-              unsigned jobs, Proof &proof) {
+AssembledKernels provePtx(const std::vector<Subject> &subjects,
+                          const std::optional<Compiler> &assembler, unsigned jobs, Proof &proof) {
   const std::optional<Toolkit> toolkit = assembler ? assembler->toolkit() : std::nullopt;
   JobList list(toolkit);
   for (const Subject &subject : subjects)
     for (const Module &module : subject.file.modules)
       list.addModule(subject, module);
   const std::vector<Job> &work = list.jobs();
-  if (work.empty())
-    return proof.skipStep("ptxas", "no declared GPU needs PTX");
-  if (!toolkit)
-    return proof.skipStep("ptxas", "it is not beside nvcc or on PATH");
-  for (const Job &job : work)
-    if (!toolkit->extrapolated &&
-        (job.entry->isa > toolkit->ptxIsa || !toolkit->supports(job.target)))
-      return proof.skipStep("ptxas", concat("that of CUDA ", toolkit->name(), " does not take ",
-                                            job.entry->image.name(), " PTX of version ",
-                                            job.entry->isa.majorMinor()));
+  if (const std::string why = whyNotAssembled(work, toolkit); !why.empty()) {
+    proof.skipStep("ptxas", why);
+    return {};
+  }
 
-  const std::vector<Finished> results = assembleAll(work, assembler->path, jobs);
+  std::vector<Assembly> results = assembleAll(work, assembler->path, jobs);
+  AssembledKernels kernels;
   std::vector<Proof::Problem> problems;
   ArchSet targets;
   for (size_t index = 0; index < work.size(); ++index) {
     const Job &job = work[index];
     targets.insert(job.target);
-    if (results[index].status != 0)
+    kernels[{job.entry->payload, job.target.number}] = std::move(results[index].kernels);
+    if (results[index].ptxas.status != 0)
       problems.push_back(
           {.kind = Proof::Problem::Kind::BadPtx,
            .path = job.subject->file.path,
            .message = concat(partOf(*job.module, *job.container), "holds ", job.entry->image.name(),
                              " PTX that does not compile for ", job.gpu),
            .symptom = "a PTX JIT compilation failed",
-           .advice = firstError(results[index].output)});
+           .advice = firstError(results[index].ptxas.output)});
   }
   proof.addStep("ptxas",
                 concat(counted(work.size(), "PTX image"), " assembled for ", archsInWords(targets)),
                 problems);
+  return kernels;
 }
 
 } // namespace cuarch

@@ -5,8 +5,10 @@
 #include "Support/Error.h"
 #include "Support/FileKinds.h"
 #include "Support/Strings.h"
+#include "Support/Walk.h"
 #include "Verify/CMakeFolder.h"
 #include "Verify/Rewriting.h"
+#include "Verify/Torch.h"
 
 namespace cuarch {
 namespace {
@@ -109,7 +111,7 @@ std::string defaultBuildFolder(const Recipe &recipe) {
 
 /// Tells a build that takes a list from its caller of the GPUs too. Its commands are rewritten in
 /// any case, but it may stop for want of a GPU first, or choose its sources and macros by the list.
-void offerLists(Recipe &recipe) {
+void offerLists(Recipe &recipe, Version torch) {
   const auto toolkit = recipe.compiler ? recipe.compiler->toolkit() : std::nullopt;
   if (!toolkit)
     return;
@@ -117,8 +119,47 @@ void offerLists(Recipe &recipe) {
   if (cover.empty())
     throw Error(concat("CUDA ", toolkit->name(), " can build nothing that ",
                        recipe.settings->gpus.front().label(), " runs"));
-  recipe.environment["TORCH_CUDA_ARCH_LIST"] = join(writeTorchList(cover), ";");
+  recipe.environment["TORCH_CUDA_ARCH_LIST"] = torchListNear(cover, torch);
   recipe.environment["CUDAARCHS"] = join(writeCMakeList(cover), ";");
+}
+
+/// The nvcc that the build takes whatever its environment says.
+std::optional<Compiler> ownCompiler(const Recipe &recipe) {
+  if (recipe.kind == Kind::Command && path::filename(recipe.arguments.front()) == "nvcc")
+    return askCompiler(recipe.arguments.front(), recipe.environment);
+  if (recipe.kind != Kind::CMake)
+    return std::nullopt;
+  const std::string name = "CMAKE_CUDA_COMPILER";
+  return askCompiler(recipe.defines.contains(name) ? recipe.defines.at(name)
+                                                   : readCMakeCache(recipe.buildFolder)[name].value,
+                     recipe.environment);
+}
+
+void requireToolkit(Recipe &recipe, Version release) {
+  recipe.requiredToolkit = release;
+  const std::optional<Compiler> found = findCompiler(recipe.environment, release);
+  if (found)
+    selectCompiler(*found, recipe.environment);
+  const std::optional<Compiler> own = ownCompiler(recipe);
+  const std::string start = concat("cannot build with CUDA ", release.majorMinor(), ": ");
+  if (!found && (!own || own->version.withoutPatch() != release))
+    throw Error(start + "no nvcc of that release is on PATH, in CUDA_HOME or in /usr/local; "
+                        "install it, or leave out --cuda");
+  if (own && own->version.withoutPatch() != release)
+    throw Error(
+        concat(start, "this build uses ", own->path, ", which is ", own->version.majorMinor(),
+               recipe.kind == Kind::CMake
+                   ? "; a CMake folder keeps its compiler, so name a fresh one with --build-dir"
+                   : ""));
+}
+
+/// nvcc hands its paths to a shell, in double quotes.
+void refuseShellText(const std::string &file) {
+  if (const size_t at = findAny(file, "$`\"\\\n"); at != std::string::npos)
+    throw Error(concat("nvcc would give this path to a shell, which takes its ",
+                       file[at] == '\n' ? "line break" : file.substr(at, 1),
+                       " for syntax; rename it"),
+                {file});
 }
 
 bool namesArchitectures(const std::vector<std::string> &flags) {
@@ -154,6 +195,9 @@ Recipe findRecipe(const BuildOrder &order, const BuildPlan &plan, FileSystem &fi
     throw Error("--build-dir cannot move a Make build, whose rules name their own outputs");
   if (recipe.buildFolder.empty() && !hasCommand)
     recipe.buildFolder = defaultBuildFolder(recipe);
+  for (const std::string &source : recipe.sources)
+    for (const std::string &file : {source, realPath(source), recipe.buildFolder})
+      refuseShellText(file);
   if (const Configuration *configuration = cudaConfiguration(plan, recipe.buildFile);
       configuration && recipe.preset.empty())
     recipe.with = configuration->with;
@@ -163,8 +207,7 @@ Recipe findRecipe(const BuildOrder &order, const BuildPlan &plan, FileSystem &fi
   return recipe;
 }
 
-void applySettings(Recipe &recipe, const Settings &settings) {
-  recipe.settings = std::make_shared<Settings>(settings);
+void applySettings(Recipe &recipe, const BuildOrder &order, Settings settings) {
   for (const auto &[name, value] : settings.defines)
     recipe.defines[name] = value.str();
   for (const auto &[name, value] : settings.environment)
@@ -176,24 +219,25 @@ void applySettings(Recipe &recipe, const Settings &settings) {
       (each.kind == Switch::Kind::Define ? recipe.defines : recipe.environment)[each.name] =
           each.value;
 
-  if (recipe.kind == Kind::CMake) {
-    auto cache = readCMakeCache(recipe.buildFolder);
-    const std::string name = "CMAKE_CUDA_COMPILER";
-    recipe.compiler =
-        askCompiler(recipe.defines.contains(name) ? recipe.defines[name] : cache[name].value,
-                    recipe.environment);
-  } else if (recipe.kind == Kind::Command && path::filename(recipe.arguments.front()) == "nvcc") {
-    recipe.compiler = askCompiler(recipe.arguments.front(), recipe.environment);
-  }
+  if (order.namesToolkits && settings.toolkits.size() == 1)
+    requireToolkit(recipe, settings.toolkits.front().version.withoutPatch());
+  recipe.compiler = ownCompiler(recipe);
   if (!recipe.compiler)
     recipe.compiler = findCompiler(recipe.environment);
+  // Another kind of build may bring its own Python, so that this torch is only a good guess.
+  const bool runsPython = recipe.kind == Kind::Setuptools || recipe.kind == Kind::Pip;
+  const Version torch = (runsPython || recipe.retarget ? installedTorch(recipe) : std::nullopt)
+                            .value_or(settings.torch);
+  if (runsPython)
+    settings.torch = torch;
+  recipe.settings = std::make_shared<Settings>(settings);
   if (!recipe.compiler && recipe.kind == Kind::Sources)
     throw Error("cannot find nvcc; put it on PATH, or set CUDA_HOME");
   if (recipe.retarget && settings.gpus.empty())
     throw Error(
         "--retarget needs the GPUs to build for: pass --gpus, or list them in .cuarch.yaml");
   if (recipe.retarget)
-    offerLists(recipe);
+    offerLists(recipe, torch);
 }
 
 std::vector<std::string> makeCommand(const Recipe &recipe) {
@@ -220,7 +264,8 @@ std::vector<std::string> argumentsForSource(const Recipe &recipe, const std::str
       concat(replaceAll(relative.substr(0, relative.rfind('.')), "../", "__/"), ".o"));
   if (!holds(arguments, "-c") && !holds(arguments, "-dc"))
     arguments.emplace_back("-c");
-  arguments.insert(arguments.end(), {relative, "-o", path::relative(recipe.directory, object)});
+  arguments.insert(arguments.end(), {relative.starts_with('-') ? "./" + relative : relative, "-o",
+                                     path::relative(recipe.directory, object)});
   return arguments;
 }
 

@@ -22,6 +22,8 @@ struct BuildOrder {
   /// 0 leaves it to the build.
   unsigned jobs = 0;
   bool retarget = false;
+  /// --cuda was given, and the settings' toolkits are not only those of the configuration.
+  bool namesToolkits = false;
 };
 
 /// How a build is run.
@@ -51,14 +53,17 @@ struct Recipe {
   std::shared_ptr<const Settings> settings;
   /// The nvcc that it is expected to find.
   std::optional<Compiler> compiler;
+  /// The release that it must build with, without its patch level.
+  std::optional<Version> requiredToolkit;
 };
 
 /// Finds the build that the order means, among those of `plan` or on the disk. Throws `Error` where
 /// there is none, or several. Fills in all but the settings and what follows from them.
 Recipe findRecipe(const BuildOrder &order, const BuildPlan &plan, FileSystem &files);
 
-/// Adds the settings, whose environment is the whole of the build's.
-void applySettings(Recipe &recipe, const Settings &settings);
+/// Adds the settings, whose environment is the whole of the build's, and finds the tools that will
+/// build. Throws `Error` where the toolkit that the order asks for cannot be one of them.
+void applySettings(Recipe &recipe, const BuildOrder &order, Settings settings);
 
 /// The command of a `Make` recipe.
 std::vector<std::string> makeCommand(const Recipe &recipe);

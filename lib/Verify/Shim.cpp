@@ -5,8 +5,10 @@
 #include "Support/Strings.h"
 #include "Support/Walk.h"
 #include "Verify/Disk.h"
+#include "Verify/Options.h"
 #include "Verify/Rewriting.h"
 #include "Verify/Session.h"
+#include "Verify/Tree.h"
 
 #include <chrono>
 #include <cstdio>
@@ -54,24 +56,38 @@ std::vector<Gpu> gpusFor(const Orders &orders, const std::vector<std::string> &s
 std::vector<std::string> outputsOf(const NvccCommand &command, const NvccCall &call) {
   if (!command.output.empty())
     return {path::resolve(call.directory, command.output)};
+  const std::vector<std::string> moved =
+      optionValues(call.arguments, {"-odir", "--output-directory"});
+  const std::string folder = path::resolve(call.directory, moved.empty() ? "." : moved.back());
   if (command.step == NvccCommand::Step::Link)
-    return {path::resolve(call.directory, "a.out")};
+    return {path::resolve(folder, "a.out")};
+  if (command.step == NvccCommand::Step::DeviceLink)
+    return {path::resolve(folder, "a_dlink.o")};
   std::string extension = ".o";
-  for (const std::string &argument : call.arguments)
-    if (isOneOf(argument, {"-cubin", "--cubin", "-ptx", "--ptx", "-fatbin", "--fatbin"}))
-      extension = concat('.', trim(argument, "-"));
+  for (const std::string &argument : call.arguments) {
+    const std::string_view step = argument.starts_with('-') ? trim(argument, "-") : "";
+    if (step == "lib")
+      return {path::resolve(folder, "a.a")};
+    if (isOneOf(step, {"cubin", "ptx", "fatbin", "ltoir", "optix-ir"}))
+      extension = concat('.', replaceAll(step, "-", ""));
+  }
   std::vector<std::string> outputs;
   outputs.reserve(command.cudaSources.size());
   for (const std::string &source : command.cudaSources)
-    outputs.push_back(path::resolve(call.directory, concat(path::stem(source), extension)));
+    outputs.push_back(path::resolve(folder, concat(path::stem(source), extension)));
   return outputs;
 }
 
-void record(NvccCall call, const Environment &environment, const Toolkit &toolkit,
-            const std::string &session) {
+void describe(NvccCall &call, const Environment &environment, const Toolkit &toolkit) {
   const NvccCommand command = readCommand(call.arguments, call.directory, environment, toolkit);
   call.step = command.step;
   call.outputs = outputsOf(command, call);
+  for (const auto *inputs : {&command.cudaSources, &command.hostSources, &command.objects})
+    appendAll(call.inputs, *inputs);
+  call.isRelocatable = command.options->relocatable;
+  call.looksLikeTrial = realPath("/proc/self/fd/2") == "/dev/null" ||
+                        holds(call.arguments, "--run") || holds(call.arguments, "-run") ||
+                        path::filename(realPath(concat("/proc/", getppid(), "/exe"))) == "cmake";
   for (const std::string &source : command.cudaSources)
     call.sources.push_back(realPath(source));
   const ImageSet images = command.request.images();
@@ -83,16 +99,41 @@ void record(NvccCall call, const Environment &environment, const Toolkit &toolki
   for (const char *variable : nvccFlagVariables)
     if (environment.contains(variable))
       call.environment[variable] = environment.at(variable);
-  // The names sort by time, so a later command is seen to replace an earlier one's output.
-  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  writeFile(concat(session, '/', callsFolderName, '/', now, '-', getpid()), serialise(call));
 }
 
-void intercept(const std::string &program, Command &command, const std::string &session) {
+/// A build may remove or move an output, and its containers are then looked for in the others.
+void noteContainers(NvccCall &call) {
+  for (const std::string &output : call.outputs)
+    if (const std::optional<BinaryFile> file = readIfDeviceCode(output)) {
+      std::set<uint64_t> &digests = call.containers ? *call.containers : call.containers.emplace();
+      for (const Container &container : file->modules.front().containers)
+        if (container.holdsCode)
+          digests.insert(container.digest());
+    }
+}
+
+int runRecorded(const std::string &program, const Command &command, NvccCall call,
+                const std::string &session) {
+  // The names sort by time, so a later command is seen to replace an earlier one's output.
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  const std::string record = concat(session, '/', callsFolderName, '/', now, '-', getpid());
+  writeFile(record, serialise(call));
+  call.status = runInPlace(program, command);
+  if (call.succeeded() && call.compiles())
+    noteContainers(call);
+  // A command that was left in the background can outlive the session.
+  if (diskFile(record))
+    writeFile(record, serialise(call));
+  return *call.status;
+}
+
+/// Rewrites the command where that is ordered. Null for one that is no part of a build.
+std::optional<NvccCall> intercept(const std::string &program, Command &command,
+                                  const std::string &session) {
   // A daemon that the build started can outlive it.
   const std::optional<std::string> stored = readFile(path::resolve(session, ordersFileName));
   if (!stored)
-    return;
+    return std::nullopt;
   const auto orders = deserialise<Orders>(*stored);
   const size_t index = indexOfNvcc(program, command.arguments);
   const auto first = command.arguments.begin() + index + 1;
@@ -104,7 +145,7 @@ void intercept(const std::string &program, Command &command, const std::string &
   if (!toolkit && !orders.capabilities.empty())
     throw Error(concat("cannot retarget ", nvcc, ", which is no CUDA release that cuarch knows"));
   if (!toolkit)
-    return;
+    return std::nullopt;
   call.compiler = compiler->path;
   call.version = compiler->version.full();
 
@@ -116,7 +157,8 @@ void intercept(const std::string &program, Command &command, const std::string &
     command.arguments.resize(index + 1);
     appendAll(command.arguments, call.arguments);
   }
-  record(std::move(call), command.environment, *toolkit, session);
+  describe(call, command.environment, *toolkit);
+  return call;
 }
 
 } // namespace
@@ -127,8 +169,9 @@ int runNvccShim(const std::vector<std::string> &arguments) {
       throw Error(concat(nvccShimCommand, " is for cuarch build's own use"));
     Command command{.arguments = {arguments.begin() + 1, arguments.end()},
                     .environment = currentEnvironment()};
-    intercept(arguments.front(), command, leaveSession(command.environment));
-    replaceProcess(arguments.front(), command);
+    const std::string &program = arguments.front(), session = leaveSession(command.environment);
+    const std::optional<NvccCall> call = intercept(program, command, session);
+    return call ? runRecorded(program, command, *call, session) : runInPlace(program, command);
   } catch (const Error &error) {
     std::fprintf(stderr, "cuarch: error: %s\n", error.what());
     return 2;

@@ -14,6 +14,8 @@ struct Subject {
   /// The build system's name for it, if it has one.
   std::string target;
   Fleet fleet;
+  /// It is only loaded by what was built.
+  bool isPrebuilt = false;
 };
 
 /// The declared GPUs of a target, else the standard set.
@@ -25,9 +27,13 @@ std::string partOf(const Module &module, const Container &container);
 /// Describes each file, and requires that each declared GPU can load all of it.
 void proveCoverage(const std::vector<Subject> &subjects, Proof &proof);
 
+/// The kernels of a PTX image, which is known by its bytes, as ptxas compiles them for a
+/// capability.
+using AssembledKernels = std::map<std::pair<std::string_view, unsigned>, std::vector<BuiltKernel>>;
+
 /// Has `assembler` compile the PTX that a declared GPU would, `jobs` at a time.
-void provePtx(const std::vector<Subject> &subjects, const std::optional<Compiler> &assembler,
-              unsigned jobs, Proof &proof);
+AssembledKernels provePtx(const std::vector<Subject> &subjects,
+                          const std::optional<Compiler> &assembler, unsigned jobs, Proof &proof);
 
 /// Loads the containers on this machine's GPUs, where there is a driver.
 void proveLoading(const std::vector<Subject> &subjects, Proof &proof);

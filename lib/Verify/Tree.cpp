@@ -18,33 +18,52 @@ bool mayHoldOutputs(const std::string &folder) {
   const std::string_view name = path::filename(folder);
   // libtool and some Makefiles keep their objects in hidden folders.
   return (!name.starts_with('.') || isOneOf(name, {".libs", ".obj", ".objs", ".build"})) &&
-         !isOneOf(name, {"node_modules", "site-packages"}) && !isCMakeProbe(folder) &&
-         !diskFile(folder + "/pyvenv.cfg") && !diskFile(folder + "/conda-meta/history");
+         !isCMakeProbe(folder) && !isEnvironment(folder);
 }
 
-bool isStale(const BinaryFile &file, const Expectation &expectation) {
-  for (const Module &module : file.modules)
+std::vector<DiskFile> searchForOutputs(const std::string &folder) {
+  size_t entered = 0;
+  return filesUnder(folder, [&](const std::string &inner) {
+    return mayHoldOutputs(inner) && ++entered <= maxFoldersSearched;
+  });
+}
+
+bool isStale(const BinaryFile &file, const Expectation &expectation,
+             std::optional<Version> toolkit) {
+  for (const Module &module : file.modules) {
+    if (toolkit && module.toolkit && module.toolkit->withoutPatch() != *toolkit)
+      return true;
     for (const Container &container : module.containers) {
       // Only an empty device link that is on its own shows how it was made.
       const bool isLinkStub = container.role == Container::Role::DeviceLink &&
                               !container.holdsCode && module.containers.size() > 1;
-      if (!isLinkStub && !expectation.accepts(container))
+      if (!isLinkStub && expectation.isComplete() && !expectation.accepts(container))
         return true;
     }
+  }
   return false;
 }
 
 } // namespace
 
 std::vector<DiskFile> possibleOutputsUnder(const std::string &folder) {
-  size_t entered = 0;
-  std::vector<DiskFile> files = filesUnder(folder, [&](const std::string &inner) {
-    return mayHoldOutputs(inner) && ++entered <= maxFoldersSearched;
-  });
+  std::vector<DiskFile> files = searchForOutputs(folder);
   std::erase_if(files, [](const DiskFile &file) {
     return file.isSymlink || !mayBeBinary(file.path) || isCMakeProbe(file.path);
   });
   return files;
+}
+
+std::vector<DiskFile> sharedLibrariesUnder(const std::string &folder) {
+  std::vector<DiskFile> files = searchForOutputs(folder);
+  std::erase_if(files,
+                [](const DiskFile &file) { return !contains(path::filename(file.path), ".so"); });
+  return files;
+}
+
+bool isEnvironment(const std::string &folder) {
+  return isOneOf(path::filename(folder), {"node_modules", "site-packages", "dist-packages"}) ||
+         diskFile(folder + "/pyvenv.cfg") || diskFile(folder + "/conda-meta/history");
 }
 
 std::optional<BinaryFile> readIfDeviceCode(const std::string &path) {
@@ -56,14 +75,6 @@ std::optional<BinaryFile> readIfDeviceCode(const std::string &path) {
     // A tree holds test data and the remains of interrupted builds, which are no outputs.
     return std::nullopt;
   }
-}
-
-bool isAsPlanned(const std::string &path, const Expectation &expectation) {
-  const std::optional<BinaryFile> file = readIfDeviceCode(path);
-  return file && !file->isPackage() &&
-         std::ranges::any_of(file->modules.front().containers, [&](const Container &container) {
-           return container.holdsCode && expectation.accepts(container);
-         });
 }
 
 Tree::~Tree() {
@@ -78,24 +89,28 @@ void Tree::watch(const std::string &folder) {
     before_.try_emplace(file.path, file);
 }
 
-void Tree::outdateStaleFiles(const Expectation &expectation) {
+void Tree::watchFile(const std::string &path) {
+  if (const std::optional<DiskFile> file = diskFile(path))
+    before_.try_emplace(path, *file);
+}
+
+void Tree::outdateStaleFiles(const Expectation &expectation, std::optional<Version> toolkit) {
+  if (!expectation.isComplete() && !toolkit)
+    return;
   for (auto &[path, state] : before_) {
     if (outdated_.contains(path) || isOneOf(path::extension(path), {".whl", ".zip", ".egg"}))
       continue;
     const std::optional<BinaryFile> file = readIfDeviceCode(path);
-    if (file && isStale(*file, expectation) && setModified(path, longAgo)) {
+    if (file && isStale(*file, expectation, toolkit) && setModified(path, longAgo)) {
       outdated_[path] = state.modified;
       state.modified = longAgo;
     }
   }
 }
 
-std::vector<std::string> Tree::untouchedFiles() const {
-  std::vector<std::string> untouched;
-  for (const auto &[path, state] : before_)
-    if (diskFile(path) == state)
-      untouched.push_back(path);
-  return untouched;
+bool Tree::isUntouched(const std::string &path) const {
+  const auto known = before_.find(path);
+  return known != before_.end() && diskFile(path) == known->second;
 }
 
 std::vector<std::string> Tree::changedFiles() const {

@@ -16,15 +16,18 @@ public:
 
   /// Notes the files under `folder` as they are now.
   void watch(const std::string &folder);
+  /// The same for one file, wherever it is.
+  void watchFile(const std::string &path);
 
   /// Make and setuptools do not build again when only flags have changed. So this dates each file
-  /// whose images are not those expected back to 1970, which every build system takes as stale.
-  void outdateStaleFiles(const Expectation &expectation);
+  /// whose images or toolkit are not those expected back to 1970, which every build system takes as
+  /// stale.
+  void outdateStaleFiles(const Expectation &expectation, std::optional<Version> toolkit);
 
   /// Those that were written since they were first watched.
   std::vector<std::string> changedFiles() const;
-  /// Those that were not.
-  std::vector<std::string> untouchedFiles() const;
+  /// Whether the file was there then, and has not been written since.
+  bool isUntouched(const std::string &path) const;
 
 private:
   std::vector<std::string> folders_;
@@ -37,9 +40,13 @@ private:
 /// environments and CMake's trials of the compiler.
 std::vector<DiskFile> possibleOutputsUnder(const std::string &folder);
 
+/// The shared libraries among those, with the symlinks to them.
+std::vector<DiskFile> sharedLibrariesUnder(const std::string &folder);
+
+/// Whether the folder is a Python or conda environment, or a part of one that holds its packages.
+bool isEnvironment(const std::string &folder);
+
 /// The file, where it is sound and has any container.
 std::optional<BinaryFile> readIfDeviceCode(const std::string &path);
-/// Whether the file, which is no wheel, holds code for one of the lists expected.
-bool isAsPlanned(const std::string &path, const Expectation &expectation);
 
 } // namespace cuarch

@@ -1,5 +1,6 @@
 #include "Commands.h"
 #include "Console.h"
+#include "Project/Baseline.h"
 #include "Project/SettingsResolver.h"
 #include "Report/Binary/Reports.h"
 #include "Report/Findings.h"
@@ -9,6 +10,7 @@
 #include "Support/FileKinds.h"
 #include "Verify/Planning.h"
 #include "Verify/Prover.h"
+#include "Verify/SourceProof.h"
 
 #include <csignal>
 #include <unistd.h>
@@ -24,7 +26,8 @@ BuildOrder orderOf(const Options &options) {
                    .trailing = options.trailing.value_or(std::vector<std::string>{}),
                    .preset = options.preset,
                    .jobs = request.jobs,
-                   .retarget = options.retarget};
+                   .retarget = options.retarget,
+                   .namesToolkits = !request.overrides.cuda.empty()};
   for (const std::string &given : request.paths)
     order.paths.push_back(path::resolve(request.directory, given));
   if (!options.buildDir.empty())
@@ -60,10 +63,10 @@ Analysis analysePlan(const Build &plan, const Request &request, FileSystem &file
 
 /// The errors that would fail this very build. One under another toolkit, or in a build that is not
 /// being run, is shown and stops nothing.
-std::vector<Finding> blockersIn(const Analysis &analysis, FileSystem &files) {
-  std::vector<Finding> blockers = analysis.findings;
+std::vector<Finding> blockersIn(const Forecast &forecast, FileSystem &files) {
+  std::vector<Finding> blockers = forecast.findings;
   std::erase_if(blockers, [&](const Finding &finding) {
-    return !stopsCompilation(finding, analysis.project.plan, files);
+    return !stopsCompilation(finding, forecast.plan, files);
   });
   return blockers;
 }
@@ -91,30 +94,21 @@ public:
     const BuildOrder order = orderOf(options_);
     Project project = readProject(request_, files_);
     Recipe recipe = findRecipe(order, project.plan, files_);
-    applySettings(recipe, settingsOf(recipe.directory, request_.overrides, files_));
+    applySettings(recipe, order, settingsOf(recipe.directory, request_.overrides, files_));
 
     const bool checksProject = !recipe.retarget && !isSelfContained(recipe);
     if (checksProject)
       checkAndFix(std::move(project));
-    const auto plan = [&](const Recipe &used) {
-      return planRecipe(used, /*honourCache=*/found_.fixed.empty(), files_);
-    };
-    const Build planned = plan(recipe);
-    const Analysis actual =
-        analysePlan(checksProject ? withStoppingRulesOnly(planned) : planned, request_, files_);
-    const std::vector<Finding> blockers = blockersIn(actual, files_);
-    if (checksProject)
-      addFindings(blockers);
-    else
-      found_ = {
-          .findings = actual.findings, .unresolved = actual.unresolved, .sources = actual.sources};
+    const auto foresee = [&](const Recipe &used) { return forecastOf(used, checksProject); };
+    Forecast forecast = foresee(recipe);
+    const std::vector<Finding> blockers = blockersIn(forecast, files_);
     if (!asJson_)
       print(concat(renderFixed(found_.fixed, terminal_),
                    renderFindings(found_.findings, terminal_, files_),
                    renderUnresolved(found_.unresolved, terminal_),
                    renderSourceSummary(found_.sources, terminal_)));
 
-    return report(blockers.empty() ? buildAndProve(recipe, planned, plan, console())
+    return report(blockers.empty() ? buildAndProve(recipe, std::move(forecast), foresee, console())
                                    : stoppedBy(blockers, recipe));
   }
 
@@ -127,14 +121,35 @@ private:
       found_.fixed = outcome.fixed;
     }
     attachFixes(analysis, request_, files_);
+    dropBaselined(analysis.findings);
     found_.findings = analysis.findings;
     found_.unresolved = analysis.unresolved;
     found_.sources = analysis.sources;
   }
 
-  void addFindings(const std::vector<Finding> &findings) {
+  /// Checks this very run. Where the project was checked too, only grave findings are added to its.
+  Forecast forecastOf(const Recipe &recipe, bool checksProject) {
+    Analysis analysis = analysePlan(
+        planRecipe(recipe, /*honourCache=*/found_.fixed.empty(), files_), request_, files_);
+    std::vector<KernelLaunch> launches;
+    dropBaselined(analysis.findings);
+    if (checksProject)
+      addGraveFindings(analysis.findings);
+    else
+      found_ = {.findings = analysis.findings, .unresolved = analysis.unresolved, .sources = analysis.sources};
+    return {std::move(analysis.project.plan), std::move(analysis.findings), std::move(launches)};
+  }
+
+  void dropBaselined(std::vector<Finding> &findings) {
+    if (!options_.baseline.empty())
+      subtractBaseline(
+          findings, files_.require(path::resolve(request_.directory, options_.baseline)), files_);
+  }
+
+  void addGraveFindings(const std::vector<Finding> &findings) {
     for (const Finding &finding : findings)
-      if (std::ranges::none_of(found_.findings, [&](const Finding &known) {
+      if (foretellsFailure(finding) &&
+          std::ranges::none_of(found_.findings, [&](const Finding &known) {
             return known.rule == finding.rule &&
                    (known.place == finding.place || known.message == finding.message);
           }))

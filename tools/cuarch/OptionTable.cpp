@@ -120,7 +120,7 @@ constexpr OptionInfo options[] = {
      turnOn<&Options::unsafeFixes>},
     {"--diff", "", "check", "Print the fixes as a patch, and write nothing",
      turnOn<&Options::diff>},
-    {"--baseline", "FILE", "check", "Report only findings that the file does not hold",
+    {"--baseline", "FILE", "check build", "Report only findings that the file does not hold",
      store<&Options::baseline>},
     {"--write-baseline", "FILE", "check", "Record today's findings in the file",
      store<&Options::writeBaseline>},

@@ -1,6 +1,8 @@
-// `cuarch build` preloads this library into every process of a build. It does nothing in any but
-// nvcc, or a compiler cache about to run nvcc: those it replaces with cuarch's shim, which records
-// the command, rewrites it under --retarget, and runs it. See lib/Verify/Shim.h.
+// `cuarch build` preloads this library into every process of a build. It replaces nvcc, or a
+// compiler cache about to run nvcc, with cuarch's shim, which records the command, rewrites it
+// under
+// --retarget, and runs it. It notes the commands of linkers and archivers, and does nothing in any
+// other program. See lib/Verify/Shim.h and Session.h.
 //
 // It is C so that it brings no C++ runtime into the build's own programs.
 
@@ -35,6 +37,27 @@ static bool isCacheRunningNvcc(int argc, char **argv) {
   return false;
 }
 
+// ld, ld.gold, x86_64-conda-linux-gnu-ld, llvm-ar and their kin.
+static bool isLinker(const char *calledAs) {
+  const char *name = calledAs + strlen(calledAs);
+  while (name > calledAs && name[-1] != '/' && name[-1] != '-')
+    --name;
+  return strcmp(name, "ld") == 0 || strncmp(name, "ld.", 3) == 0 || strcmp(name, "mold") == 0 ||
+         strcmp(name, "ar") == 0;
+}
+
+static void noteLink(const char *session, int argc, char **argv) {
+  char record[PATH_MAX], folder[PATH_MAX];
+  snprintf(record, sizeof record, "%s/links/XXXXXX", session);
+  const int file = getcwd(folder, sizeof folder) ? mkstemp(record) : -1;
+  if (file < 0)
+    return;
+  dprintf(file, "%s%c", folder, 0);
+  for (int index = 0; index < argc; ++index)
+    dprintf(file, "%s%c", argv[index], 0);
+  close(file);
+}
+
 static void runShim(char *shim, int argc, char **argv) {
   // The program as it was started: a link to ccache named nvcc must keep its name.
   char *program = (char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
@@ -56,4 +79,7 @@ __attribute__((constructor)) static void intercept(int argc, char **argv) {
     return;
   if (isNvcc(argv[0]) || isCacheRunningNvcc(argc, argv))
     runShim(shim, argc, argv);
+  const char *session = getenv("CUARCH_SESSION");
+  if (session && isLinker(argv[0]))
+    noteLink(session, argc, argv);
 }

@@ -145,13 +145,18 @@ void writeComparison(JsonStream &json, const Comparison &comparison, const Termi
 }
 
 void writeProblem(JsonStream &json, const Proof::Problem &problem, const Terminal &terminal) {
-  json.attribute("kind", nameOf(problem.kind, {"would-not-compile", "build-failed",
-                                               "no-device-code", "not-compiled", "not-as-planned",
-                                               "gpu-not-served", "bad-ptx", "load-failed"}));
+  json.attribute(
+      "kind",
+      nameOf(problem.kind, {"would-not-compile", "build-failed", "no-device-code", "not-compiled",
+                            "not-as-planned", "gpu-not-served", "bad-ptx", "load-failed",
+                            "not-read", "wrong-toolkit", "launch-fails", "finding-stands"}));
   json.attribute("path", textOrNull(terminal.pathOf(problem.path)));
   json.attribute("message", jsonText(problem.message));
   json.attribute("symptom", textOrNull(problem.symptom));
+  json.attribute("cause", textOrNull(problem.cause));
   json.attribute("advice", textOrNull(problem.advice));
+  if (problem.place)
+    json.attributeObject("place", [&] { writePlace(json, problem.place, terminal); });
   if (problem.planned)
     json.attributeObject("planned", [&] { writePlace(json, problem.planned, terminal); });
 }

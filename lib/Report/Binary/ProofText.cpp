@@ -1,6 +1,7 @@
 #include "Report/Binary/Reports.h"
 #include "Report/Binary/Wording.h"
 #include "Report/MatrixReport.h"
+#include "Support/Collections.h"
 #include "Support/Strings.h"
 
 #include <algorithm>
@@ -86,14 +87,17 @@ std::string stepLines(const Proof &proof, const Terminal &terminal) {
 }
 
 std::string problemLines(const Proof::Problem &problem, const Terminal &terminal) {
-  const bool isAboutFile = !problem.path.empty();
-  std::string out = errorLine(fileInWords(problem.path, terminal),
-                              (isAboutFile ? "it " : "") + problem.message, terminal);
+  std::string out =
+      problem.place ? errorLine(terminal.placeOf(problem.place), problem.message, terminal)
+                    : errorLine(fileInWords(problem.path, terminal),
+                                (problem.path.empty() ? "" : "it ") + problem.message, terminal);
   if (problem.planned)
     out += concat("  ", terminal.paint(terminal.placeOf(problem.planned)),
                   ": the planned images are requested here\n");
   if (!problem.symptom.empty())
     out += labelledLine("you would see", Tone::Faint, problem.symptom, terminal);
+  if (!problem.cause.empty())
+    out += labelledLine("because      ", Tone::Faint, problem.cause, terminal);
   if (!problem.advice.empty())
     out += labelledLine(problem.kind == Proof::Problem::Kind::BadPtx ? "because      "
                                                                      : "what to do   ",
@@ -104,9 +108,13 @@ std::string problemLines(const Proof::Problem &problem, const Terminal &terminal
 std::string conclusion(const Proof &proof, const Terminal &terminal) {
   const std::string toolkit =
       proof.toolkit ? concat(", built with CUDA ", proof.toolkit->majorMinor()) : "";
-  if (!proof.verified())
+  if (!proof.verified()) {
+    const bool buildFailed =
+        holds(proof.problems, Proof::Problem::Kind::BuildFailed, &Proof::Problem::kind);
     return concat(terminal.paint("not verified", Tone::Bad), ": ",
-                  counted(proof.problems.size(), "problem"), '\n');
+                  buildFailed ? "the build failed" : counted(proof.problems.size(), "problem"),
+                  '\n');
+  }
   std::vector<std::string> names;
   names.reserve(proof.gpus.size());
   for (const GpuOutcome &outcome : proof.gpus)

@@ -77,6 +77,16 @@ Finding reportOldDriver(const PlannedTarget &planned, const std::vector<Gpu> &gp
   return finding;
 }
 
+/// A program that loads bare images picks among those that are made from one source.
+bool siblingServes(const PlannedTarget &planned, const Gpu &gpu) {
+  return planned.target.singleImage &&
+         std::ranges::any_of(planned.configuration.reading.targets, [&](const Target &other) {
+           return other.singleImage && loadedImage(other.request.images(), gpu.capability) &&
+                  std::ranges::equal(other.sources, planned.target.sources, {}, &Source::path,
+                                     &Source::path);
+         });
+}
+
 } // namespace
 
 void checkCoverage(const PlannedTarget &planned, const SourceQuery &sources, Findings &findings) {
@@ -88,6 +98,8 @@ void checkCoverage(const PlannedTarget &planned, const SourceQuery &sources, Fin
   std::vector<Gpu> driverTooOld;
   std::vector<Gpu> jitted;
   for (const Gpu &gpu : planned.gpus()) {
+    if (!loadedImage(images, gpu.capability) && siblingServes(planned, gpu))
+      continue;
     if (!loadedImage(images, gpu.capability))
       uncovered.push_back(gpu);
     else if (!loadedImage(images, gpu.capability, driver))

@@ -1,6 +1,7 @@
 // A stand-in for libcuda.so.1 with one GPU, for the load test on machines that have none.
 // STAND_IN_GPU is its capability, such as 90; unset, the driver sees no device.
 // STAND_IN_REFUSES makes every load fail with that error number.
+// STAND_IN_CUDA is the release that it supports, such as 12040; unset, 13.0.
 // Each image that it is given is logged to standard error.
 
 #include <stdint.h>
@@ -22,6 +23,11 @@ int cuInit(unsigned flags) { return flags ? InvalidValue : setting("STAND_IN_GPU
 
 int cuGetErrorString(int error, const char **text) {
   *text = error == NoDevice ? "no CUDA-capable device is detected" : "device kernel image is invalid";
+  return Success;
+}
+
+int cuDriverGetVersion(int *version) {
+  *version = setting("STAND_IN_CUDA") ? setting("STAND_IN_CUDA") : 13000;
   return Success;
 }
 

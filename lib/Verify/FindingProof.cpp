@@ -1,0 +1,77 @@
+#include "Support/Collections.h"
+#include "Verify/SourceProof.h"
+
+namespace cuarch {
+namespace {
+
+/// Whether it is about a declared GPU, or the code that one picks. An error needs none declared.
+bool touchesDeclaredGpu(const Finding &finding, const PlannedTarget &planned) {
+  if (planned.gpus().empty())
+    return finding.level == Level::Error;
+  if (finding.archs.empty() || !planned.target.request.isKnown())
+    return true;
+  const ImageSet images = planned.target.request.images();
+  return std::ranges::any_of(planned.gpus(), [&](const Gpu &gpu) {
+    const std::optional<Image> image = loadedImage(images, gpu.capability);
+    return finding.archs.contains(gpu.capability) ||
+           (image &&
+            (finding.archs.contains(image->arch) || finding.archs.contains(image->virtualArch)));
+  });
+}
+
+std::optional<Proof::Step::Result> resultOf(const Proof &proof, std::string_view name) {
+  const auto step = std::ranges::find(proof.steps, name, &Proof::Step::name);
+  return step == proof.steps.end() ? std::nullopt : std::optional(step->result);
+}
+
+/// Whether it predicts that nvcc or ptxas refuses the code, and they have been asked.
+bool isSettled(const Finding &finding, const Proof &proof) {
+  if (finding.rule == Rule::InvalidArch || finding.rule == Rule::UnsupportedArch)
+    return true;
+  const bool assemblerRefuses = finding.rule == Rule::UnavailableFeature ||
+                                (finding.rule == Rule::ResourceLimit && finding.cause == "static");
+  return assemblerRefuses &&
+         (resultOf(proof, "ptxas") != Proof::Step::Result::NotRun ||
+          !holds(proof.gpus, Verdict::Jit, &GpuOutcome::verdict) || !proof.gpusDeclared);
+}
+
+} // namespace
+
+bool foretellsFailure(const Finding &finding) {
+  return finding.level >= (finding.rule == Rule::EmptyKernel ? Level::Warning : Level::Error);
+}
+
+void proveFindings(const Forecast &forecast, const BuiltTargets &built, Proof &proof) {
+  std::vector<Proof::Problem> problems;
+  std::set<std::string> overruled;
+  for (const Finding &finding : forecast.findings) {
+    const auto standsIn = [&](TargetRef ref) {
+      return built.contains(ref) && touchesDeclaredGpu(finding, forecast.plan.at(ref));
+    };
+    if (!foretellsFailure(finding) ||
+        !(finding.targets.empty() || std::ranges::any_of(finding.targets, standsIn)))
+      continue;
+    // That step has said the same of the file.
+    if (finding.rule == Rule::GpuNotCovered &&
+        resultOf(proof, "gpus") == Proof::Step::Result::Failed)
+      continue;
+    const std::string_view rule = ruleInfo(finding.rule).name;
+    if (isSettled(finding, proof))
+      overruled.emplace(rule);
+    else
+      problems.push_back({.kind = Proof::Problem::Kind::FindingStands,
+                          .message = concat(finding.message, " [", rule, ']'),
+                          .place = finding.place,
+                          .symptom = finding.symptom,
+                          .advice = concat("mend it, or accept it with the comment cuarch: ignore[",
+                                           rule, "] or a --baseline")});
+  }
+  if (!overruled.empty() && proof.verified())
+    proof.notes.push_back(concat("what was built does not bear out the errors of ",
+                                 listInWords({overruled.begin(), overruled.end()})));
+  if (built.empty() && problems.empty())
+    return proof.skipStep("findings", "cuarch could not read the targets that were built");
+  proof.addStep("findings", concat(counted(built.size(), "target"), " checked"), problems);
+}
+
+} // namespace cuarch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "Model/BuildPlan.h"
+#include "Model/HostPaths.h"
+#include "Support/FileSystem.h"
+
+#include <functional>
+
+namespace cuarch {
+
+/// A launch in a target's sources, with a constant size of block or of dynamic shared memory.
+struct KernelLaunch {
+  TargetRef target;
+  /// Its `gpus` are those that get to it from outside the target.
+  HostStep step;
+  /// Something may raise the kernel's limit on dynamic shared memory.
+  bool mayOptIn = false;
+};
+
+/// What reading the project says of one run of its build.
+struct Forecast {
+  /// Of one build, which is `planRecipe`'s.
+  BuildPlan plan;
+  /// Without those that an ignore comment or the baseline accepts.
+  std::vector<Finding> findings;
+  std::vector<KernelLaunch> launches;
+
+  const Build &build() const { return plan.builds.front(); }
+};
+
+/// The launches that are left for the built code to judge: not those that `findings` already speak
+/// of, nor those for which `resource-limit` is ignored.
+std::vector<KernelLaunch>
+launchesToJudge(const BuildPlan &plan,
+                const std::function<const HostPaths &(const PlannedTarget &)> &hostPaths,
+                const std::vector<Finding> &findings, FileSystem &files);
+
+} // namespace cuarch

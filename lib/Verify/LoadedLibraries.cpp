@@ -1,0 +1,131 @@
+#include "Verify/LoadedLibraries.h"
+
+#include "Binary/HostObject.h"
+#include "Binary/Reader.h"
+#include "Support/Collections.h"
+#include "Support/Path.h"
+#include "Support/RulesTable.h"
+#include "Verify/Tree.h"
+
+namespace cuarch {
+namespace {
+
+bool isPartialOnPurpose(std::string_view name) {
+  static const std::vector<std::string> starts = RulesTable::read("partial-libraries.yaml").texts();
+  return std::ranges::any_of(starts,
+                             [&](const std::string &start) { return name.starts_with(start); });
+}
+
+class LibraryFinder {
+public:
+  explicit LibraryFinder(const LibrarySearch &search) : search_(search) {}
+
+  LoadedLibraries find(const std::vector<Subject> &files) {
+    for (const Subject &subject : files)
+      isNew(subject.file.path);
+    for (const Subject &subject : files)
+      follow(subject.file, subject.fleet, {});
+    return std::move(found_);
+  }
+
+private:
+  /// `folders` is the run path of the files that load this one.
+  void follow(const BinaryFile &file, const Fleet &fleet, std::vector<std::string> folders) {
+    Dependencies needs;
+    try {
+      needs = readDependencies(file.bytes.view);
+    } catch (const Error &error) {
+      found_.damaged[file.path] = error.what();
+    }
+    const std::string origin = path::parent(realPath(file.path));
+    std::vector<std::string> own;
+    own.reserve(needs.runPath.size());
+    for (const std::string &folder : needs.runPath)
+      own.push_back(replaceAll(replaceAll(folder, "${ORIGIN}", origin), "$ORIGIN", origin));
+    folders.insert(folders.begin(), own.begin(), own.end());
+    for (const std::string &name : needs.libraries)
+      if (!isPartialOnPurpose(path::filename(name)))
+        if (const auto library = locate(name, folders, file);
+            library && isOwn(*library) && isNew(*library))
+          read(*library, needs.machine, fleet, folders);
+  }
+
+  void read(const std::string &library, unsigned machine, const Fleet &fleet,
+            const std::vector<std::string> &folders) {
+    try {
+      std::optional<BinaryFile> file = readBinary(library);
+      if (!file || readDependencies(file->bytes.view).machine != machine)
+        return;
+      follow(*file, fleet, folders);
+      if (file->holdsCode())
+        found_.libraries.push_back({.file = std::move(*file), .fleet = fleet, .isPrebuilt = true});
+    } catch (const Error &error) {
+      found_.damaged[library] = error.what();
+    }
+  }
+
+  std::optional<std::string> locate(const std::string &name, std::vector<std::string> folders,
+                                    const BinaryFile &user) {
+    appendAll(folders, search_.folders);
+    // The loader takes a name with a slash as it is.
+    if (contains(name, "/"))
+      folders = {search_.project, path::parent(user.path)};
+    for (const std::string &folder : folders)
+      if (const std::string file = path::resolve(path::resolve(search_.project, folder), name);
+          diskFile(file))
+        return realPath(file);
+    return search_.searchesProject ? onlyInProject(name) : std::nullopt;
+  }
+
+  std::optional<std::string> onlyInProject(const std::string &name) {
+    if (!inProject_)
+      inProject_ = sharedLibrariesUnder(search_.project);
+    std::set<std::string> copies;
+    for (const DiskFile &file : *inProject_) {
+      if (path::filename(file.path) != name)
+        continue;
+      if (seen_.contains(file.identity))
+        return std::nullopt;
+      copies.insert(realPath(file.path));
+    }
+    if (copies.size() == 1)
+      return *copies.begin();
+    if (std::ranges::any_of(
+            copies, [](const std::string &copy) { return readIfDeviceCode(copy).has_value(); }))
+      appendNew(found_.notes,
+                concat(name, " is not judged: the project has ", copies.size(),
+                       " copies, and no run path or LD_LIBRARY_PATH says which is loaded"));
+    return std::nullopt;
+  }
+
+  bool isOwn(const std::string &library) const {
+    const std::string project = realPath(search_.project);
+    for (std::string folder = path::parent(library); !path::isWithin(folder, project);
+         folder = path::parent(folder))
+      if (isEnvironment(folder) || folder == search_.toolkit)
+        return false;
+    return (project != "/" && path::isWithin(project, library)) ||
+           std::ranges::none_of(
+               std::array{"/lib", "/lib64", "/nix", "/usr"},
+               [&](const char *system) { return path::isWithin(system, library); });
+  }
+
+  bool isNew(const std::string &path) {
+    const std::optional<DiskFile> file = diskFile(path);
+    return file && seen_.insert(file->identity).second;
+  }
+
+  const LibrarySearch &search_;
+  std::set<DiskFile::Identity> seen_;
+  std::optional<std::vector<DiskFile>> inProject_;
+  LoadedLibraries found_;
+};
+
+} // namespace
+
+LoadedLibraries findLoadedLibraries(const std::vector<Subject> &files,
+                                    const LibrarySearch &search) {
+  return LibraryFinder(search).find(files);
+}
+
+} // namespace cuarch
