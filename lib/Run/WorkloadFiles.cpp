@@ -1,7 +1,7 @@
 #include "Run/WorkloadFiles.h"
 
 #include "Model/WorkloadLibraries.h"
-#include "Source/Cuda/Dims/TextSearch.h"
+#include "Source/Cuda/Host/Sizes/TextSearch.h"
 #include "Support/Collections.h"
 #include "Support/FileKinds.h"
 #include "Support/Strings.h"

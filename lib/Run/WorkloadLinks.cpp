@@ -1,6 +1,6 @@
 #include "Run/WorkloadLinks.h"
 
-#include "Source/Cuda/Dims/TextOutline.h"
+#include "Source/Cuda/Host/Sizes/TextOutline.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 

@@ -4,7 +4,7 @@
 #include "Source/Cuda/Device/Verdict.h"
 #include "Source/Cuda/Guards/GuardFaults.h"
 #include "Source/Cuda/Guards/SkippedPaths.h"
-#include "Source/Cuda/Host/Launches.h"
+#include "Source/Cuda/Host/Reach/Launches.h"
 #include "Support/Collections.h"
 #include "Support/FileKinds.h"
 

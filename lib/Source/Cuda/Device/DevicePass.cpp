@@ -1,14 +1,14 @@
 #include "Source/Cuda/Device/DevicePass.h"
 
-#include "Source/Cuda/Device/Complaints.h"
+#include "Source/Cuda/Device/Diagnostics.h"
 #include "Source/Cuda/Device/Idleness.h"
 #include "Source/Cuda/Device/InstantiationBudget.h"
 #include "Source/Cuda/Device/Redefinitions.h"
 #include "Source/Cuda/Device/Resources.h"
 #include "Source/Cuda/Device/UseFinder.h"
 #include "Source/Cuda/Device/Withholding.h"
-#include "Source/Cuda/Host/Launches.h"
-#include "Source/Cuda/Parse/Fingerprint.h"
+#include "Source/Cuda/Filter/Fingerprint.h"
+#include "Source/Cuda/Host/Reach/Launches.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 
@@ -88,7 +88,7 @@ public:
         readFunctions(survey_.explore(relevant));
         appendAll(reading_.uses, findRedefinitions(scan_));
       }
-      readComplaints(scan_, varying_, reading_);
+      readDiagnostics(scan_, varying_, reading_);
       entry->second = std::move(reading_);
     }
     DeviceReading reading = entry->second;

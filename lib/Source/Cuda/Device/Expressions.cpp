@@ -1,5 +1,5 @@
 #include "Source/Cuda/Device/Interpreter.h"
-#include "Source/Cuda/Parse/Arithmetic.h"
+#include "Source/Cuda/Front/Arithmetic.h"
 
 #include <clang/AST/ASTContext.h>
 

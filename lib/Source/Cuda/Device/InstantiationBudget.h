@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Source/Cuda/Parse/Syntax.h"
+#include "Source/Cuda/Front/Syntax.h"
 
 #include <clang/AST/ASTContext.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Model/SourceFacts.h"
-#include "Source/Cuda/Device/Survey.h"
+#include "Source/Cuda/Summary/Survey.h"
 
 namespace cuarch::cuda {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "Source/Cuda/Device/Feature.h"
-#include "Source/Cuda/Parse/Scan.h"
+#include "Source/Cuda/Filter/Scan.h"
+#include "Source/Cuda/Summary/Feature.h"
 
 namespace cuarch::cuda {
 

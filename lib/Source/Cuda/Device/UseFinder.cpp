@@ -1,6 +1,6 @@
 #include "Source/Cuda/Device/UseFinder.h"
 
-#include "Source/Cuda/Device/Complaints.h"
+#include "Source/Cuda/Device/Diagnostics.h"
 #include "Support/Strings.h"
 
 namespace cuarch::cuda {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Source/Cuda/Parse/Scan.h"
+#include "Source/Cuda/Filter/Scan.h"
 
 namespace cuarch::cuda {
 

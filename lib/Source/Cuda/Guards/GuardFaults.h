@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Model/SourceFacts.h"
-#include "Source/Cuda/Parse/Scan.h"
+#include "Source/Cuda/Filter/Scan.h"
 
 namespace cuarch::cuda {
 

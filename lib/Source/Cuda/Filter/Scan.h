@@ -1,0 +1,39 @@
+#pragma once
+
+#include "Source/Cuda/Filter/Slice.h"
+#include "Source/Cuda/Front/Ast.h"
+
+namespace cuarch::cuda {
+
+/// One pass over a source, at each depth: tokens, outline and, only when asked for, syntax tree.
+class Scan {
+public:
+  Scan(const Input &input, FileSystem &files) : source_(input, files), outline_(source_) {}
+
+  const Preprocessed &source() const { return source_; }
+  const Outline &outline() const { return outline_; }
+  const NameGraph &graph();
+  /// Clang can read a pass only once.
+  Ast &parse(const Slice &slice) { return ast_.emplace(source_, outline_, slice.kept()); }
+  bool isParsed() const { return ast_.has_value(); }
+  /// Only after `parse`.
+  Ast &ast() { return ast_.value(); }
+
+  /// The project's declarations for which `test` holds.
+  DeclarationSet select(llvm::function_ref<bool(const Declaration &)> test) const;
+  DeclarationSet kernels() const;
+  /// The declarations that hold a test of the architecture, stand under one, or use a macro that
+  /// rests on one.
+  DeclarationSet markedByArch() const;
+  /// Whether a function could come to use one of the set's declarations. The set must be closed
+  /// under `NameGraph::usersOf`; what a template gets through its arguments is added here.
+  bool couldUse(const clang::FunctionDecl *function, const DeclarationSet &set);
+
+private:
+  Preprocessed source_;
+  Outline outline_;
+  std::optional<NameGraph> graph_;
+  std::optional<Ast> ast_;
+};
+
+} // namespace cuarch::cuda

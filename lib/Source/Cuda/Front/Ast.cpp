@@ -1,0 +1,342 @@
+#include "Source/Cuda/Front/Ast.h"
+
+#include "Source/Cuda/Front/Repair.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Parse/Parser.h>
+#include <clang/Sema/Sema.h>
+
+namespace cuarch::cuda {
+
+using namespace clang;
+
+namespace {
+
+constexpr int maxRepairs = 12;
+/// Past this size of tree nothing more is instantiated, which leaves a worker within its memory.
+constexpr size_t maxTreeBytes = 400 << 20;
+constexpr const char *unknownType = "it uses a type that is not known";
+/// The parser looks a few tokens ahead, even at the end of the file.
+constexpr size_t endPadding = 16;
+
+/// Declares the variable that stands for whatever was not understood. Its type holds an error, so
+/// Clang passes over every expression that uses it.
+VarDecl *declarePlaceholder(Sema &sema, Name name) {
+  ASTContext &context = sema.getASTContext();
+  Expr *error = RecoveryExpr::Create(context, context.DependentTy, {}, {}, {});
+  QualType type = context.getDecltypeType(error, context.DependentTy);
+  VarDecl *variable = VarDecl::Create(context, context.getTranslationUnitDecl(), {}, {}, name, type,
+                                      context.getTrivialTypeSourceInfo(type), SC_Extern);
+  variable->setImplicit();
+  sema.PushOnScopeChains(variable, sema.TUScope);
+  return variable;
+}
+
+/// Has Clang take an undeclared variable for the placeholder, where it would drop the statement.
+class UndeclaredNames : public ExternalSemaSource {
+public:
+  explicit UndeclaredNames(VarDecl *placeholder) : placeholder_(placeholder) {}
+
+  TypoCorrection CorrectTypo(const DeclarationNameInfo &name, int lookup, Scope *, CXXScopeSpec *,
+                             CorrectionCandidateCallback &filter, DeclContext *memberOf, bool,
+                             const ObjCObjectPointerType *) override {
+    TypoCorrection correction(placeholder_);
+    return lookup == Sema::LookupOrdinaryName && name.getName().isIdentifier() && !memberOf &&
+                   filter.ValidateCandidate(correction)
+               ? correction
+               : TypoCorrection();
+  }
+
+private:
+  VarDecl *placeholder_;
+};
+
+/// A use of an invalid declaration fails an instantiation without a word.
+void findInvalidUses(const Stmt *statement, std::vector<ClangDiagnostic> &uses) {
+  if (!statement)
+    return;
+  if (const auto *reference = dyn_cast<DeclRefExpr>(statement);
+      reference && reference->getDecl()->isInvalidDecl())
+    uses.push_back({.location = reference->getLocation()});
+  if (const auto *declarations = dyn_cast<DeclStmt>(statement))
+    for (const Decl *declaration : declarations->decls())
+      if (declaration->isInvalidDecl())
+        uses.push_back({.location = declaration->getLocation()});
+  for (const Stmt *child : statement->children())
+    findInvalidUses(child, uses);
+}
+
+/// Clang would bring the variables of an earlier attempt at a body back into scope.
+void forgetBody(FunctionDecl &function) {
+  while (!function.decls_empty())
+    function.removeDecl(*function.decls_begin());
+  function.setBody(nullptr);
+}
+
+/// The declaration that has the function's body as written, if any does.
+FunctionDecl *writtenDefinition(const FunctionDecl *function) {
+  if (const FunctionDecl *pattern = function->getTemplateInstantiationPattern())
+    function = pattern;
+  return const_cast<FunctionDecl *>(function->getDefinition());
+}
+
+/// The diagnostics after the first `count`, but for failed assertions, which leave the code whole.
+std::vector<ClangDiagnostic> diagnosticsSince(const Preprocessed &source, size_t count) {
+  std::vector<ClangDiagnostic> diagnostics;
+  llvm::copy_if(llvm::drop_begin(source.diagnostics(), count), std::back_inserter(diagnostics),
+                [](const ClangDiagnostic &diagnostic) {
+                  return diagnostic.id != diag::err_static_assert_failed &&
+                         diagnostic.id != diag::err_static_assert_requirement_failed;
+                });
+  return diagnostics;
+}
+
+} // namespace
+
+Ast::Ast(Preprocessed &source, const Outline &outline, const llvm::BitVector &kept)
+    : source_(source), dialect_(source, outline), declarations_(dialect_.declarations(kept)) {
+  for (const Declaration &declaration : outline.declarations())
+    if (declaration.hasBody() && kept[outline.indexOf(declaration)])
+      for (size_t at : {declaration.nameToken, declaration.body})
+        declarationsByName_[outline.tokens()[at].getLocation()] = &declaration;
+  parseDeclarations();
+  collect(*context().getTranslationUnitDecl());
+  for (const auto &[declaration, location] : sema().PendingInstantiations)
+    if (const auto *function = dyn_cast<FunctionDecl>(declaration))
+      explicit_.push_back(function);
+}
+
+Ast::~Ast() = default;
+
+ASTContext &Ast::context() const { return source_.compiler().getASTContext(); }
+
+Sema &Ast::sema() const { return source_.compiler().getSema(); }
+
+void Ast::parseDeclarations() {
+  CompilerInstance &compiler = source_.compiler();
+  compiler.createASTContext();
+  compiler.setASTConsumer(std::make_unique<ASTConsumer>());
+  // A prefix of a translation unit leaves its templates to be instantiated later.
+  compiler.createSema(TU_Prefix, nullptr);
+
+  Token end = declarations_.back();
+  declarations_.insert(declarations_.end(), endPadding, end);
+  parser_ = std::make_unique<Parser>(source_.preprocessor(), sema(), false);
+  source_.preprocessor().EnterTokenStream(declarations_, true, true);
+  parser_->Initialize();
+  sema().addExternalSource(llvm::makeIntrusiveRefCnt<UndeclaredNames>(
+      declarePlaceholder(sema(), source_.name(lostName))));
+  Scope *fileScope = sema().TUScope;
+  Parser::DeclGroupPtrTy group;
+  Sema::ModuleImportState imports{};
+  for (bool done = parser_->ParseFirstTopLevelDecl(group, imports); !done;)
+    done = parser_->ParseTopLevelDecl(group, imports);
+  sema().TUScope = fileScope;
+
+  parseLate_ = std::bind_front(sema().LateTemplateParser, sema().OpaqueParser);
+  sema().SetLateTemplateParser(
+      [](void *self, LateParsedTemplate &late) {
+        auto &ast = *static_cast<Ast *>(self);
+        FunctionDecl *pattern = late.D->getAsFunction();
+        if (Written *written = ast.writtenOf(pattern))
+          ast.parse(*pattern, *written);
+        else
+          ast.parseLate_(late);
+      },
+      this);
+}
+
+void Ast::collect(const DeclContext &scope) {
+  for (const Decl *declaration : scope.decls()) {
+    if (declaration->isImplicit() || source_.isStandIn(declaration->getLocation()))
+      continue;
+    if (const auto *friendship = dyn_cast<FriendDecl>(declaration))
+      declaration = friendship->getFriendDecl();
+    if (const auto *classTemplate = dyn_cast_or_null<ClassTemplateDecl>(declaration))
+      declaration = classTemplate->getTemplatedDecl();
+    if (!declaration)
+      continue;
+    if (const FunctionDecl *function = declaration->getAsFunction()) {
+      if (function->doesThisDeclarationHaveABody())
+        functions_.push_back(function);
+    } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration)) {
+      collect(*cast<DeclContext>(declaration));
+    } else {
+      others_.push_back(declaration);
+    }
+  }
+}
+
+llvm::SetVector<const FunctionDecl *> Ast::entryPoints() const {
+  llvm::SetVector<const FunctionDecl *> entries;
+  for (const FunctionDecl *function : functions_)
+    if (!function->isTemplated())
+      entries.insert(function->getCanonicalDecl());
+  for (const FunctionDecl *function : explicit_)
+    entries.insert(function->getCanonicalDecl());
+  return entries;
+}
+
+bool Ast::addVirtualFunctions(llvm::SetVector<const FunctionDecl *> &functions) const {
+  llvm::SetVector<const CXXRecordDecl *> classes;
+  for (const auto &[record, location] : sema().VTableUses)
+    classes.insert(record);
+  for (const auto &[declaration, location] : sema().PendingInstantiations)
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(declaration))
+      classes.insert(constructor->getParent());
+  size_t before = functions.size();
+  for (size_t next = 0; next < classes.size(); ++next) {
+    const CXXRecordDecl *record = classes[next]->getDefinition();
+    if (!record || !record->isPolymorphic())
+      continue;
+    for (const CXXBaseSpecifier &base : record->bases())
+      if (const CXXRecordDecl *parent = base.getType()->getAsCXXRecordDecl())
+        classes.insert(parent);
+    for (const CXXMethodDecl *method : record->methods())
+      if (method->isVirtual() && method->isTemplateInstantiation())
+        functions.insert(method->getCanonicalDecl());
+  }
+  return functions.size() > before;
+}
+
+std::vector<const FunctionDecl *> Ast::takeInstantiations() {
+  std::vector<const FunctionDecl *> wanted;
+  for (const auto &[declaration, location] : std::exchange(sema().PendingInstantiations, {}))
+    if (const auto *function = dyn_cast<FunctionDecl>(declaration))
+      wanted.push_back(function);
+  return wanted;
+}
+
+const Declaration *Ast::declarationOf(const FunctionDecl *function) const {
+  const FunctionDecl *definition = writtenDefinition(function);
+  if (!definition)
+    return nullptr;
+  if (const Declaration *declaration = declarationsByName_.lookup(definition->getLocation()))
+    return declaration;
+  // The outline took another token for the name; the body tells too.
+  if (auto late = sema().LateParsedTemplateMap.find(definition);
+      late != sema().LateParsedTemplateMap.end() && !late->second->Toks.empty())
+    return declarationsByName_.lookup(late->second->Toks.front().getLocation());
+  const Stmt *body = definition->getBody();
+  return body ? declarationsByName_.lookup(body->getBeginLoc()) : nullptr;
+}
+
+Ast::Written *Ast::writtenOf(const FunctionDecl *definition) {
+  const Declaration *declaration = declarationOf(definition);
+  if (!declaration)
+    return nullptr;
+  auto [entry, isNew] = written_.try_emplace(declaration);
+  if (isNew)
+    entry->second = {.declaration = declaration,
+                     .tokens = dialect_.bodyOf(*declaration),
+                     .isParsed = declaration->needsBody && !definition->isLateTemplateParsed()};
+  return &entry->second;
+}
+
+void Ast::parse(FunctionDecl &definition, Written &written) {
+  LateParsedTemplate &late = *parsedBodies_.emplace_back(std::make_unique<LateParsedTemplate>());
+  late.Toks.assign(written.tokens.begin(), written.tokens.end());
+  late.D = &definition;
+  if (FunctionTemplateDecl *described = definition.getDescribedFunctionTemplate())
+    late.D = described;
+  late.FPO = sema().getCurFPFeatures();
+
+  size_t before = source_.diagnostics().size();
+  forgetBody(definition);
+  definition.setLateTemplateParsed(true);
+  parseLate_(late);
+  definition.setLateTemplateParsed(false);
+  written.isParsed = true;
+  written.diagnostics = diagnosticsSince(source_, before);
+  if (relaxConstants(written.tokens, written.diagnostics, dialect_))
+    return parse(definition, written);
+  if (written.fault.empty() && !written.diagnostics.empty())
+    written.fault = written.diagnostics.front().message;
+}
+
+Body Ast::readFunction(FunctionDecl &definition) {
+  Written *written = writtenOf(&definition);
+  if (written && !written->isParsed) {
+    parse(definition, *written);
+    for (int round = 0;
+         round < maxRepairs && removeFaults(written->tokens, written->diagnostics, dialect_, true);
+         ++round)
+      parse(definition, *written);
+  }
+  std::string fault = written ? written->fault : "";
+  if (fault.empty() && definition.isInvalidDecl())
+    fault = unknownType;
+  Body::State state = definition.isTemplated() ? Body::State::Pattern
+                      : fault.empty()          ? Body::State::Whole
+                                               : Body::State::Damaged;
+  return {state, &definition, definition.getBody(), fault};
+}
+
+/// One statement that cannot be instantiated costs Clang the whole body. So such statements are
+/// taken out of the template, which is then parsed again.
+Body Ast::instantiate(FunctionDecl &function, FunctionDecl &pattern) {
+  Body fallback = readFunction(pattern);
+  if (context().getASTAllocatedMemory() > maxTreeBytes && !function.hasBody()) {
+    fallback.fault = "the source's templates need more memory than a worker has";
+    return fallback;
+  }
+  Written *written = writtenOf(&pattern);
+  bool canRepair = written && !pattern.getReturnType()->getContainedAutoType();
+  std::string fault = fallback.fault;
+  auto startAgain = [&] {
+    parse(pattern, *written);
+    forgetBody(function);
+    function.setInvalidDecl(false);
+  };
+  for (int round = 0; round < maxRepairs && !pattern.isInvalidDecl(); ++round) {
+    size_t before = source_.diagnostics().size();
+    if (!function.hasBody())
+      sema().InstantiateFunctionDefinition(function.getPointOfInstantiation().isValid()
+                                               ? function.getPointOfInstantiation()
+                                               : function.getLocation(),
+                                           &function);
+    std::vector<ClangDiagnostic> diagnostics = diagnosticsSince(source_, before);
+    if (canRepair && relaxConstants(written->tokens, diagnostics, dialect_)) {
+      startAgain();
+      continue;
+    }
+    if (fault.empty() && !diagnostics.empty())
+      fault = diagnostics.front().message;
+    const FunctionDecl *definition = nullptr;
+    if (const Stmt *statement = function.getBody(definition))
+      return {fault.empty() ? Body::State::Whole : Body::State::Damaged, definition, statement,
+              fault};
+    findInvalidUses(pattern.getBody(), diagnostics);
+    if (!canRepair || (!removeFaults(written->tokens, diagnostics, dialect_, false) &&
+                       !removeFaults(written->tokens, written->diagnostics, dialect_, false)))
+      break;
+    fault = written->fault = fault.empty() ? unknownType : fault;
+    startAgain();
+  }
+  if (function.getTemplateSpecializationKind() == TSK_ExplicitInstantiationDeclaration)
+    return {};
+  fallback.fault = fault.empty() ? unknownType : fault;
+  return fallback;
+}
+
+const Body &Ast::bodyOf(const FunctionDecl *function) {
+  auto [entry, isNew] = bodies_.try_emplace(function->getCanonicalDecl());
+  Body &body = entry->second;
+  FunctionDecl *definition = isNew ? writtenDefinition(function) : nullptr;
+  if (!definition)
+    return body;
+  if (definition->isDefaulted() || definition->isDeleted()) {
+    if (const Stmt *statement = function->getBody(function))
+      body = {Body::State::Whole, function, statement};
+  } else if (function->isTemplateInstantiation() && !function->isTemplated()) {
+    body = instantiate(const_cast<FunctionDecl &>(*function), *definition);
+  } else {
+    body = readFunction(*definition);
+  }
+  return body;
+}
+
+} // namespace cuarch::cuda

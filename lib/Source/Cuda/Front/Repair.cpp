@@ -1,0 +1,180 @@
+#include "Source/Cuda/Front/Repair.h"
+
+#include <clang/Basic/DiagnosticSema.h>
+
+namespace cuarch::cuda {
+namespace {
+
+using namespace clang;
+
+/// Tokens `begin` to `end` give way to the placeholder.
+struct Cut {
+  enum class Kind { Expression, LoopHead, Launch };
+  size_t begin = 0;
+  size_t end = 0;
+  Kind kind = Kind::Expression;
+};
+
+class FaultFinder {
+public:
+  explicit FaultFinder(const Tokens &body) : tokens_(body), closing_(body.size(), body.size()) {
+    std::vector<size_t> open;
+    for (size_t at = 0; at < body.size(); ++at) {
+      if (opens(at)) {
+        open.push_back(at);
+      } else if (body[at].isOneOf(tok::r_paren, tok::r_square, tok::r_brace) && !open.empty()) {
+        closing_[open.back()] = at;
+        open.pop_back();
+      }
+      positions_.try_emplace(body[at].getLocation(), at);
+    }
+  }
+
+  /// The innermost place of the diagnostic that lies in this body.
+  std::optional<size_t> tokenOf(const ClangDiagnostic &diagnostic) const {
+    if (auto found = positions_.find(diagnostic.location); found != positions_.end())
+      return found->second;
+    for (SourceLocation location : llvm::reverse(diagnostic.trail))
+      if (auto found = positions_.find(location); found != positions_.end())
+        return found->second;
+    return std::nullopt;
+  }
+
+  std::optional<Cut> cutAround(size_t fault) const {
+    for (size_t brace = fault; brace-- > 0;)
+      if (opensBlock(brace) && closing_[brace] > fault && closing_[brace] < tokens_.size())
+        return cutInBlock(brace, fault);
+    return std::nullopt;
+  }
+
+private:
+  bool opens(size_t at) const {
+    return tokens_[at].isOneOf(tok::l_paren, tok::l_square, tok::l_brace);
+  }
+
+  bool isNamed(size_t at, StringRef name) const {
+    return tokens_[at].is(tok::identifier) && tokens_[at].getIdentifierInfo()->getName() == name;
+  }
+
+  bool opensBlock(size_t at) const {
+    if (tokens_[at].isNot(tok::l_brace))
+      return false;
+    if (at == 0 || tokens_[at - 1].isOneOf(tok::r_paren, tok::semi, tok::r_brace, tok::kw_else,
+                                           tok::kw_do, tok::kw_try, tok::colon, tok::kw_mutable))
+      return true;
+    // `[&] {` begins a lambda, and `x[2] {` an array.
+    if (tokens_[at - 1].is(tok::r_square))
+      return at > 1 && tokens_[at - 2].isOneOf(tok::amp, tok::equal, tok::l_square);
+    return tokens_[at - 1].is(tok::l_brace) && opensBlock(at - 1);
+  }
+
+  size_t skipTo(tok::TokenKind kind, size_t at, size_t end) const {
+    while (at < end && tokens_[at].isNot(kind))
+      at = (opens(at) ? closing_[at] : at) + 1;
+    return std::min(at, end);
+  }
+
+  std::optional<Cut> cutInBlock(size_t brace, size_t fault) const {
+    size_t end = closing_[brace];
+    for (size_t at = brace + 1; at <= fault;) {
+      const Token &token = tokens_[at];
+      if (token.isOneOf(tok::kw_if, tok::kw_while, tok::kw_switch, tok::kw_for, tok::kw_catch)) {
+        size_t paren = skipTo(tok::l_paren, at, end);
+        if (paren < end && fault <= closing_[paren])
+          return Cut{paren + 1, closing_[paren],
+                     token.is(tok::kw_for) ? Cut::Kind::LoopHead : Cut::Kind::Expression};
+        at = closing_[paren] + 1;
+      } else if (token.isOneOf(tok::kw_else, tok::kw_do, tok::kw_try, tok::semi)) {
+        ++at;
+      } else if (token.isOneOf(tok::kw_case, tok::kw_default)) {
+        at = skipTo(tok::colon, at, end) + 1;
+      } else if (token.is(tok::l_brace)) {
+        at = closing_[at] + 1;
+      } else {
+        size_t semi = skipTo(tok::semi, at, end);
+        if (fault <= semi)
+          return cutInStatement(at + token.is(tok::kw_return), semi, fault);
+        at = semi + 1;
+      }
+    }
+    return std::nullopt;
+  }
+
+  Cut cutInStatement(size_t begin, size_t end, size_t fault) const {
+    for (size_t launch = begin + 2; launch + 1 < end; ++launch) {
+      if (!isNamed(launch, launchName) || fault > closing_[launch + 1])
+        continue;
+      size_t paren = launch + 1;
+      if (fault < launch - 1)
+        paren = std::find(closing_.begin(), closing_.end(), launch - 2) - closing_.begin();
+      if (paren < end && closing_[paren] < end && !isNamed(paren + 1, lostName))
+        return {paren + 1, closing_[paren], Cut::Kind::Launch};
+    }
+    return {begin, end};
+  }
+
+  const Tokens &tokens_;
+  std::vector<size_t> closing_;
+  llvm::DenseMap<SourceLocation, size_t> positions_;
+};
+
+Tokens placeholderFor(const Cut &cut, SourceLocation location, const Dialect &dialect) {
+  Token lost = dialect.identifier(lostName, location);
+  if (cut.kind != Cut::Kind::LoopHead)
+    return {lost};
+  Token semi = Dialect::punctuation(tok::semi, location);
+  return {semi, lost, semi};
+}
+
+} // namespace
+
+bool relaxConstants(Tokens &body, ArrayRef<ClangDiagnostic> diagnostics, const Dialect &dialect) {
+  bool changed = false;
+  for (const ClangDiagnostic &diagnostic : diagnostics) {
+    if (diagnostic.id != diag::err_constexpr_var_requires_const_init)
+      continue;
+    auto token = llvm::find_if(llvm::reverse(body), [&](const Token &one) {
+      return one.getLocation() == diagnostic.location;
+    });
+    token = std::find_if(token, body.rend(), [](const Token &one) {
+      return one.isOneOf(tok::kw_constexpr, tok::semi, tok::l_brace);
+    });
+    if (token != body.rend() && token->is(tok::kw_constexpr)) {
+      *token = dialect.identifier("const", token->getLocation());
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+bool removeFaults(Tokens &body, ArrayRef<ClangDiagnostic> diagnostics, const Dialect &dialect,
+                  bool launchesOnly) {
+  FaultFinder finder(body);
+  std::vector<Cut> cuts;
+  for (const ClangDiagnostic &diagnostic : diagnostics)
+    if (std::optional<size_t> fault = finder.tokenOf(diagnostic))
+      if (std::optional<Cut> cut = finder.cutAround(*fault))
+        if (cut->end < body.size() && (!launchesOnly || cut->kind == Cut::Kind::Launch))
+          cuts.push_back(*cut);
+  llvm::sort(cuts, [](const Cut &one, const Cut &other) {
+    return std::tie(one.begin, other.end) < std::tie(other.begin, one.end);
+  });
+
+  Tokens repaired;
+  size_t next = 0;
+  for (const Cut &cut : cuts) {
+    if (cut.begin < next)
+      continue;
+    repaired.insert(repaired.end(), body.begin() + next, body.begin() + cut.begin);
+    llvm::append_range(repaired, placeholderFor(cut, body[cut.begin].getLocation(), dialect));
+    next = cut.end;
+  }
+  repaired.insert(repaired.end(), body.begin() + next, body.end());
+  bool changed = !llvm::equal(repaired, body, [](const Token &one, const Token &other) {
+    return one.getKind() == other.getKind() && one.getLength() == other.getLength();
+  });
+  body = std::move(repaired);
+  return changed;
+}
+
+} // namespace cuarch::cuda

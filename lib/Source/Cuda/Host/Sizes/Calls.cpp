@@ -1,0 +1,182 @@
+#include "Source/Cuda/Host/Sizes/Interpreter.h"
+#include "Support/Collections.h"
+#include "Support/Strings.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace cuarch::dims {
+namespace {
+
+constexpr size_t maxCallDepth = 48;
+/// How deep calls that lead to no library are followed, for the sizes that they may compute.
+constexpr unsigned maxDetourDepth = 4;
+
+constexpr uint64_t stepsBeforeSkippingRepeats = 10'000;
+
+/// Equal for values that may be the same sizes and types, to that depth of members.
+Identity numbersIn(const Value &value, unsigned depth) {
+  Identity sum = 0;
+  for (const Way &way : value) {
+    if (way.isNumber())
+      sum += way.fingerprint();
+    else if (way.fields && depth > 0)
+      for (const auto &[name, member] : *way.fields)
+        if (Identity inner = numbersIn(member, depth - 1))
+          sum += derive(inner, name);
+  }
+  return sum;
+}
+
+bool isVariable(const Node &node) {
+  return node.op == Op::Local || node.op == Op::Global ||
+         (node.op == Op::Field && isVariable(node[0]));
+}
+
+} // namespace
+
+Interpreter::Interpreter(const Program &program, const FlowOptions &options, Workload &workload,
+                         Leads &leads)
+    : program_(program), options_(options), workload_(workload), leads_(leads),
+      joiner_([this](Identity cell) { return initialValue(cell); }, [this] { return fresh(); }) {}
+
+void Interpreter::run(InSketch<Function> entry) {
+  std::vector<Value> arguments;
+  for (const std::string &parameter : entry->parameters) {
+    // An object's sizes are given where it is made, which may be far from where it is used.
+    const std::string &lead = parameter == "this" ? entry->owner : entry->name;
+    arguments.push_back(unknown({.entry = lead == "main" ? nullptr : &lead}));
+  }
+  state_.deviceTested = options_.guarded.contains(entry->name);
+  enter(entry, nullptr, arguments);
+  if (std::getenv("CUARCH_TRACE"))
+    llvm::errs() << concat(entry.sketch->path, ": sizes were followed from ", entry->name, " in ",
+                           steps_, " steps\n");
+}
+
+Value Interpreter::evaluateCall(const Node &node) {
+  return call(node, program_.calleeOf(*frame().sketch, node));
+}
+
+Value Interpreter::evaluateDispatch(const Node &node) {
+  Value target = evaluate(node[1]);
+  std::function<Value(size_t)> from = [&](size_t index) {
+    if (index == target.ways().size())
+      return evaluateCall(node[0]);
+    const std::string *key = target.ways()[index].symbol;
+    InSketch<Function> callee =
+        key ? program_.function(*frame().sketch, *key) : InSketch<Function>();
+    if (!callee)
+      return from(index + 1);
+    Value isChosen = target.each([&](const Way &way) { return Value::number(way.symbol == key); });
+    return branch(isChosen, [&] { return call(node[0], callee); }, [&] { return from(index + 1); });
+  };
+  return from(0);
+}
+
+Value Interpreter::call(const Node &node, InSketch<Function> callee) {
+  std::vector<Value> arguments;
+  if (node.op == Op::Construct)
+    arguments.push_back(locate({.op = Op::Record}));
+  for (const Node &argument : node.children)
+    arguments.push_back(evaluate(argument));
+  if (!state_.live)
+    return unknown();
+
+  if (callee && canSkip(node, callee, arguments))
+    return unknown();
+
+  bool enters = shouldEnter(callee, node);
+  Value result = enters ? enter(callee, &node, arguments)
+                        : passOver(node, arguments, static_cast<bool>(callee));
+  if (node.has(Node::Launch))
+    queueWork(placeOf(node));
+  return node.op == Op::Construct && enters ? load(arguments.front()) : result;
+}
+
+bool Interpreter::canSkip(const Node &call, InSketch<Function> callee,
+                          const std::vector<Value> &arguments) {
+  if (!callee->givesNoSize || callee->isModel || call.op == Op::Construct || options_.overhead)
+    return false;
+  auto pointsToKnown = [](const Value &argument) {
+    return holds(argument.ways(), Way::Kind::Pointer, &Way::kind);
+  };
+  // Most calls launch a kernel or check a status.
+  if (!options_.gpu && !program_.leadsToLibrary(*callee.item) && !program_.hasEffects(callee) &&
+      std::ranges::none_of(arguments, pointsToKnown) &&
+      std::ranges::none_of(arguments, &Provenance::device, &Value::provenance))
+    return true;
+
+  // A large program makes the same call again in each step, layer and pass.
+  if (steps_ < stepsBeforeSkippingRepeats)
+    return false;
+  Identity sizes = state_.deviceTested;
+  for (const Value &argument : arguments)
+    sizes = derive(sizes, numbersIn(pointsToKnown(argument) ? load(argument) : argument, 3));
+  return !callsMade_.emplace(&call, callee.item, sizes).second;
+}
+
+bool Interpreter::shouldEnter(InSketch<Function> callee, const Node &call) const {
+  auto isCallee = [&](const Frame &active) { return active.function == callee.item; };
+  if (!callee || frames_.size() >= maxCallDepth || std::ranges::any_of(frames_, isCallee))
+    return false;
+  if (callee->isModel || program_.leadsToLibrary(*callee.item))
+    return true;
+  return !call.has(Node::Launch) && detourDepth_ < maxDetourDepth && steps_ < maxSteps / 2;
+}
+
+Value Interpreter::enter(InSketch<Function> callee, const Node *call,
+                         const std::vector<Value> &arguments) {
+  Identity base = freshFrame();
+  bool leads = program_.leadsToLibrary(*callee.item);
+  for (size_t i = 0; i < callee->parameters.size(); ++i) {
+    Value value = i < arguments.size() ? arguments[i] : unknown();
+    const std::string &parameter = callee->parameters[i];
+    if (call && !callee->isModel && leads)
+      value = named(value, parameter, placeOf(*call),
+                    concat("it is passed to ", callee->name, " as ", parameter));
+    state_.cells.set(base + i, std::move(value));
+  }
+
+  Scoped detour(detourDepth_, leads ? 0 : detourDepth_ + 1);
+  uint64_t departures = departures_;
+  bool wasTested = state_.deviceTested;
+  uint64_t stops = stops_;
+  frames_.push_back({callee.sketch, callee.item, call, base});
+  Value result = runToReturn(callee->body);
+  frames_.pop_back();
+  state_.cells.erase(base, base + slotsPerFrame);
+  // The paths that returned early are together again, unless some ended the program.
+  if (stops == stops_) {
+    departures_ = departures;
+    state_.deviceTested = wasTested;
+  }
+  return result;
+}
+
+Value Interpreter::passOver(const Node &call, const std::vector<Value> &arguments, bool isDefined) {
+  Provenance provenance;
+  if (!isDefined && !call.has(Node::Foreign))
+    provenance.definition = &call.name;
+  // It may be the one that waits for the GPU.
+  if (!call.has(Node::Launch) && (!call.has(Node::Foreign) || call.has(Node::Broken)))
+    state_.pendingWork = {};
+
+  Provenance written = provenance;
+  written.device = call.has(Node::DeviceLike);
+  size_t first = arguments.size() - call.children.size();
+  for (size_t i = 0; i < call.children.size(); ++i) {
+    const Node &argument = call[i];
+    const Value &value = arguments[first + i];
+    provenance.inherit(value.provenance());
+    if (argument.op == Op::AddressOf)
+      provenance.inherit(load(value).provenance());
+    if (argument.has(Node::ReadOnly))
+      continue;
+    clobber(value, call, written);
+    if (call.has(Node::Broken) && isVariable(argument) && value.constant())
+      store(locate(argument), Value::oneOf({value, unknown()}, fresh()));
+  }
+  return unknown(provenance);
+}
+
+} // namespace cuarch::dims

@@ -1,0 +1,153 @@
+#include "Source/Cuda/Host/Sizes/Interpreter.h"
+#include "Support/Strings.h"
+
+namespace cuarch::dims {
+
+Value Interpreter::evaluate(const Node &node) {
+  if (++steps_ > maxSteps)
+    throw OutOfSteps();
+  if (!state_.live)
+    return Value::opaque(0);
+  Value value = evaluateUnflagged(node);
+  if (!node.has(Node::DeviceLike))
+    return value;
+  return value.each([](Way way) {
+    way.provenance.device |= way.isOpaque();
+    return way;
+  });
+}
+
+Value Interpreter::evaluateUnflagged(const Node &node) {
+  switch (node.op) {
+  case Op::Integer:
+  case Op::Symbol: {
+    Size size = Size::writtenAt(placeOf(node), node.value);
+    size.literal = node.has(Node::Literal);
+    return Value::number(std::move(size), node.op == Op::Symbol ? &node.name : nullptr);
+  }
+  case Op::Address:
+    return Value::number(Size{.value = 1}, &node.key);
+  case Op::Checked:
+    return evaluateChecked(node);
+  case Op::Named:
+    return named(evaluate(node[0]), node.name).retraced([&](Size &size) {
+      // A value from the command line is placed where it is used.
+      if (!size.place)
+        size = {.value = size.value,
+                .place = placeOf(node),
+                .names = size.names,
+                .written = size.written};
+    });
+  case Op::Capability:
+    return capability(node.name);
+  case Op::Local:
+  case Op::Global:
+  case Op::Index:
+  case Op::Deref:
+    return load(locate(node));
+  case Op::Field:
+    return evaluateField(node);
+  case Op::AddressOf:
+    return locate(node[0]);
+  case Op::New:
+    return allocate(evaluate(node[0]));
+  case Op::Unary:
+    return applyUnary(node.name, evaluate(node[0]));
+  case Op::Binary:
+    return evaluateBinary(node);
+  case Op::Conditional:
+    return branch(
+        evaluate(node[0]), [&] { return evaluate(node[1]); }, [&] { return evaluate(node[2]); });
+  case Op::Assign:
+    return evaluateAssign(node);
+  case Op::Record:
+    return evaluateRecord(node);
+  case Op::Element:
+    return state_.narrow(evaluate(node[0]).member(concat("?", fresh())));
+  case Op::Call:
+  case Op::Construct:
+    return evaluateCall(node);
+  case Op::Dispatch:
+    return evaluateDispatch(node);
+  case Op::Append:
+    append(node);
+    return unknown();
+  case Op::LibraryCall:
+    return evaluateLibraryCall(node);
+  case Op::Lambda:
+    return runToReturn(node);
+  case Op::Unknown:
+  case Op::Member:
+    return evaluateOperands(node);
+  default:
+    execute(node);
+    return unknown();
+  }
+}
+
+Value Interpreter::evaluateChecked(const Node &node) {
+  Value value = evaluate(node[0]);
+  if (value.constant() == node.value)
+    return value;
+  return Value::number(Size{.value = node.value, .place = placeOf(node), .written = node.value});
+}
+
+Value Interpreter::evaluateBinary(const Node &node) {
+  Value left = evaluate(node[0]);
+  if (node.name == "&&" || node.name == "||") {
+    auto right = [&] { return applyUnary("!", applyUnary("!", evaluate(node[1]))); };
+    auto settled = [&] { return Value::number(node.name == "||"); };
+    return node.name == "&&" ? branch(left, right, settled) : branch(left, settled, right);
+  }
+  Value right = evaluate(node[1]);
+  if (node.name == ",")
+    return right;
+  if (node.name == "-")
+    measure(left, right);
+  return state_.narrow(applyBinary(node.name, left, right, placeOf(node)));
+}
+
+Value Interpreter::evaluateRecord(const Node &node) {
+  Fields fields;
+  for (const Node &member : node.children) {
+    Value value = evaluate(member[0]);
+    fields.insert_or_assign(member.name, member.key.empty() ? value : named(value, member.name));
+  }
+  return Value::record(fresh(), std::move(fields));
+}
+
+Value Interpreter::evaluateAssign(const Node &node) {
+  const Node &target = node[0];
+  Value value = evaluate(node[1]);
+  if (target.op == Op::Local)
+    value = named(value, target.name);
+  else if (!target.name.empty())
+    value = named(value, target.name, placeOf(node), "it is stored in " + target.name);
+  store(locate(target), value);
+  return value;
+}
+
+Value Interpreter::evaluateOperands(const Node &node) {
+  Provenance provenance;
+  for (const Node &operand : node.children)
+    provenance.inherit(evaluate(operand).provenance());
+  return unknown(provenance);
+}
+
+Value Interpreter::capability(std::string_view part) {
+  if (!options_.gpu)
+    return Value::opaque(derive(0, part), {.device = true});
+  return Value::number(part == "major" ? options_.gpu->major() : options_.gpu->minor());
+}
+
+Value Interpreter::named(const Value &value, const std::string &name, const Place &place,
+                         const std::string &step) const {
+  if (frame().function && frame().function->isModel)
+    return value;
+  return value.retraced([&](Size &size) {
+    size.addName(name);
+    size.addStep(place, step);
+  });
+}
+
+} // namespace cuarch::dims

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "Model/WorkloadLibraries.h"
+#include "Source/Cuda/Host/Sizes/Sketch.h"
+
+#include <set>
+
+namespace cuarch::dims {
+
+struct FlowOptions {
+  CallPatterns patterns;
+  /// Where set, tests of the device are decided for this capability.
+  std::optional<Arch> gpu;
+  /// Of those declared.
+  std::optional<Arch> oldestGpu;
+  /// Where not empty, only the entries of these files are run.
+  std::set<std::string> only;
+  /// Follow clocks and transfers too.
+  bool overhead = false;
+  /// Entries with callers that were not read, and that may test the device.
+  std::set<std::string> guarded;
+};
+
+/// Names that other files could say more about, some with the place that asks.
+struct Leads {
+  /// Functions whose callers would give a size or a type.
+  std::map<std::string, Place> callersOf;
+  /// Functions on the way to a call, which other files may call too.
+  std::set<std::string> moreCallersOf;
+  /// Functions whose callers might test the device first.
+  std::set<std::string> guardsOf;
+  std::map<std::string, Place> definitionsOf;
+};
+inline auto serialFields(Leads &l) {
+  return std::tie(l.callersOf, l.moreCallersOf, l.guardsOf, l.definitionsOf);
+}
+
+/// Runs the program from each function that nothing calls, over values that may be unknown, and
+/// records the library calls that it reaches.
+std::pair<Workload, Leads> followSizes(const std::vector<Sketch> &sketches,
+                                       const FlowOptions &options);
+
+} // namespace cuarch::dims

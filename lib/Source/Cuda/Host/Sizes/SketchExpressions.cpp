@@ -1,0 +1,370 @@
+#include "Source/Cuda/Host/Sizes/Sketcher.h"
+#include "Support/Collections.h"
+
+#include <clang/Lex/Lexer.h>
+
+namespace cuarch::dims {
+
+using namespace clang;
+
+namespace {
+
+constexpr unsigned maxDepth = 150;
+/// Only the models pass strings that matter, and those are short.
+constexpr size_t maxSymbolLength = 32;
+
+/// Where a token stands in the body of a macro, and not in an argument; else invalid.
+SourceLocation withinMacroBody(SourceLocation location, const SourceManager &sources) {
+  while (sources.isMacroArgExpansion(location))
+    location = sources.getImmediateSpellingLoc(location);
+  return location.isMacroID() ? location : SourceLocation();
+}
+
+bool isMadeOfLiterals(const Node &node) {
+  return node.op == Op::Integer || ((node.op == Op::Named || node.op == Op::Binary) &&
+                                    std::ranges::all_of(node.children, isMadeOfLiterals));
+}
+
+const Expr *withoutWrappers(const Expr *code) {
+  for (const Expr *before = nullptr; code && code != before;) {
+    before = code;
+    if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(code))
+      code = argument->getExpr();
+    else if (const auto *initial = dyn_cast<CXXDefaultInitExpr>(code))
+      code = initial->getExpr();
+    else if (const auto *elements = dyn_cast<CXXStdInitializerListExpr>(code))
+      code = elements->getSubExpr();
+    else if (const auto *full = dyn_cast<FullExpr>(code))
+      code = full->getSubExpr();
+    else if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(code))
+      code = temporary->getSubExpr();
+    else if (const auto *bound = dyn_cast<CXXBindTemporaryExpr>(code))
+      code = bound->getSubExpr();
+    else if (const auto *parenthesised = dyn_cast<ParenExpr>(code))
+      code = parenthesised->getSubExpr();
+  }
+  return code;
+}
+
+SourceLocation pointOfInstantiation(const Decl *specialisation) {
+  if (const auto *function = dyn_cast<FunctionDecl>(specialisation))
+    return function->getPointOfInstantiation();
+  if (const auto *record = dyn_cast<ClassTemplateSpecializationDecl>(specialisation))
+    return record->getPointOfInstantiation();
+  return {};
+}
+
+} // namespace
+
+Node Sketcher::expression(const Expr *code) {
+  code = withoutWrappers(code);
+  if (!code || depth_ >= maxDepth)
+    return {};
+  ++depth_;
+  Node node = plainExpression(code);
+  --depth_;
+  return node;
+}
+
+Node Sketcher::plainExpression(const Expr *code) {
+  if (const auto *number = dyn_cast<IntegerLiteral>(code))
+    return literal(code, static_cast<int64_t>(number->getValue().getLimitedValue()));
+  if (const auto *text = dyn_cast<clang::StringLiteral>(code); text && text->isOrdinary())
+    return {
+        .op = Op::Symbol, .name = text->getString().take_front(maxSymbolLength).str(), .value = 1};
+  if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(code))
+    return integer(0);
+  if (isa<CXXThisExpr>(code))
+    return thisPointer();
+  if (const auto *named = dyn_cast<DeclRefExpr>(code))
+    return reference(*named);
+  if (const auto *parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(code))
+    return templateParameter(*parameter);
+  if (isa<MemberExpr, CXXDependentScopeMemberExpr>(code))
+    return member(code);
+  if (const auto *conversion = dyn_cast<CastExpr>(code))
+    return cast(*conversion);
+  if (std::optional<cuda::Launch> launch = cuda::asLaunch(code, ast_)) {
+    Node node = launch->call ? call(code, *launch->call) : make(Op::Call, code);
+    node.flags |= Node::Launch;
+    return node;
+  }
+  if (const auto *operation = dyn_cast<UnaryOperator>(code))
+    return unary(*operation);
+  if (const auto *operation = dyn_cast<BinaryOperator>(code))
+    return binary(*operation);
+  if (const auto *choice = dyn_cast<ConditionalOperator>(code))
+    return make(Op::Conditional, nullptr,
+                nodes(expression(choice->getCond()), expression(choice->getTrueExpr()),
+                      expression(choice->getFalseExpr())));
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(code))
+    return make(Op::Index, nullptr,
+                nodes(expression(element->getLHS()), expression(element->getRHS())));
+  if (isa<InitListExpr, CXXParenListInitExpr>(code))
+    return initialiser(code, code->getType());
+  if (const auto *allocation = dyn_cast<CXXNewExpr>(code); allocation && !allocation->isArray())
+    return wrap(Op::New, initialiser(allocation->getInitializer(), allocation->getAllocatedType()));
+  if (const auto *function = dyn_cast<LambdaExpr>(code))
+    return lambda(*function->getCallOperator(), {});
+  if (isa<CXXThrowExpr>(code))
+    return {.op = Op::Stop};
+  if (const auto *statements = dyn_cast<StmtExpr>(code))
+    return statement(statements->getSubStmt());
+  if (std::optional<cuda::Call> made = cuda::asCall(code, ast_))
+    return call(code, *made);
+  return otherExpression(code);
+}
+
+Node Sketcher::otherExpression(const Expr *code) {
+  if (std::optional<int64_t> value = cuda::foldedValue(code, ast_.context())) {
+    Node node = make(Op::Integer, code);
+    node.value = *value;
+    return node;
+  }
+  // Clang puts a placeholder around the use of a variable whose type is not known.
+  if (const auto *broken = dyn_cast<RecoveryExpr>(code);
+      broken && broken->subExpressions().size() == 1)
+    if (const auto *named = dyn_cast<DeclRefExpr>(broken->subExpressions().front());
+        named && named->getSourceRange() == broken->getSourceRange())
+      return reference(*named);
+  if (const auto *made = dyn_cast<CXXUnresolvedConstructExpr>(code))
+    return construct(code, made->getTypeAsWritten(), {made->arg_begin(), made->arg_end()});
+
+  Node node{.flags = deviceFlag(cuda::writtenName(code, ast_))};
+  if (!isa<UnaryExprOrTypeTraitExpr>(code))
+    for (const Stmt *child : code->children())
+      node.children.push_back(expression(dyn_cast_or_null<Expr>(child)));
+  if (const auto *operation = dyn_cast<CXXOperatorCallExpr>(code);
+      operation && operation->getOperator() == OO_Minus && operation->getNumArgs() == 2)
+    return make(Op::Binary, code, nodes(node.children[1], node.children[2]), "-");
+  return node;
+}
+
+Node Sketcher::literal(const Expr *code, int64_t value) {
+  const cuda::Preprocessed &source = ast_.source();
+  Node node{.op = Op::Integer, .spot = spotOf(code), .value = value, .flags = Node::Literal};
+  SourceLocation inMacro = withinMacroBody(code->getBeginLoc(), source.sources());
+  if (inMacro.isInvalid())
+    return node;
+  node.spot = spotOf(source.placeOf(source.sources().getSpellingLoc(inMacro)));
+  return make(
+      Op::Named, code, nodes(std::move(node)),
+      Lexer::getImmediateMacroName(inMacro, source.sources(), ast_.context().getLangOpts()).str());
+}
+
+Node Sketcher::reference(const DeclRefExpr &code) {
+  const ValueDecl *declaration = code.getDecl();
+  if (const auto *named = dyn_cast<VarDecl>(declaration))
+    return variable(*named, &code);
+  if (const auto *part = dyn_cast<BindingDecl>(declaration))
+    return binding(*part, &code);
+  if (const auto *function = dyn_cast<FunctionDecl>(declaration); function && !isForeign(*function))
+    return {.op = Op::Address,
+            .name = pointerSelector(function->getNumParams()),
+            .key = keyOf(*function)};
+  const auto *enumerator = dyn_cast<EnumConstantDecl>(declaration);
+  if (!enumerator)
+    return {};
+
+  bool isLibrarys = ast_.source().isStandIn(enumerator->getLocation());
+  Node node = make(isLibrarys ? Op::Symbol : Op::Checked, &code, {}, enumerator->getNameAsString());
+  node.value = enumerator->getInitVal().extOrTrunc(64).getSExtValue();
+  if (isLibrarys)
+    return node;
+  node.children.push_back(expression(enumerator->getInitExpr()));
+  return wrap(Op::Named, std::move(node), enumerator->getNameAsString());
+}
+
+Node Sketcher::binding(const BindingDecl &declaration, const Expr *use) {
+  const auto *whole = dyn_cast_or_null<DecompositionDecl>(declaration.getDecomposedDecl());
+  const CXXRecordDecl *type =
+      whole ? whole->getType().getNonReferenceType()->getAsCXXRecordDecl() : nullptr;
+  if (!type || !isForeign(*type))
+    return expression(declaration.getBinding());
+  return elementOf(variable(*whole, use), integer(llvm::find(whole->bindings(), &declaration) -
+                                                  whole->bindings().begin()));
+}
+
+Node Sketcher::variable(const VarDecl &declaration, const Expr *use) {
+  if (const CXXRecordDecl *closure = declaration.getType()->getAsCXXRecordDecl();
+      closure && closure->isLambda() && !isa<ParmVarDecl>(declaration))
+    return lambda(*closure->getLambdaCallOperator(), {});
+  if (ast_.source().isStandIn(declaration.getLocation()) && declaration.hasGlobalStorage()) {
+    std::optional<int64_t> value = cuda::foldedValue(use, ast_.context());
+    return value ? integer(*value) : Node{.flags = deviceFlag(cuda::writtenName(use, ast_))};
+  }
+
+  if (declaration.getIdentifier() && declaration.getType()->isIntegralOrEnumerationType() &&
+      !declaration.getType().isConstQualified() && lostWrites_.contains(declaration.getName()))
+    return {.flags = deviceFlag(declaration.getName())};
+
+  Node node;
+  if (livesOutsideFrame(declaration)) {
+    node = global(declaration, use);
+  } else {
+    node = {.op = Op::Local, .name = declaration.getNameAsString(), .value = slotOf(declaration)};
+    node.flags = deviceFlag(node.name);
+  }
+  return declaration.getType()->isReferenceType() ? wrap(Op::Deref, std::move(node)) : node;
+}
+
+Node Sketcher::templateParameter(const SubstNonTypeTemplateParmExpr &code) {
+  std::optional<int64_t> value = cuda::foldedValue(&code, ast_.context());
+  if (!value)
+    return {};
+  if (const auto *type = code.getType()->getAsEnumDecl())
+    for (const EnumConstantDecl *enumerator : type->enumerators())
+      if (ast_.source().isStandIn(type->getLocation()) &&
+          enumerator->getInitVal().extOrTrunc(64).getSExtValue() == *value)
+        return {.op = Op::Symbol,
+                .spot = spotOf(&code),
+                .name = enumerator->getNameAsString(),
+                .value = *value};
+
+  // Of the arguments with this value, the one nearest before the instantiation.
+  Place instantiation = ast_.source().placeOf(pointOfInstantiation(code.getAssociatedDecl()));
+  const Expr *written = nullptr;
+  auto [candidate, end] = templateArguments_.equal_range(*value);
+  for (; candidate != end; ++candidate) {
+    Place place = ast_.source().placeOf(candidate->second->getSourceRange());
+    if (!written || (place.path == instantiation.path && place.line <= instantiation.line))
+      written = candidate->second;
+  }
+  Node checked{.op = Op::Checked,
+               .spot = instantiation ? spotOf(instantiation) : spotOf(&code),
+               .children = nodes(expression(written)),
+               .value = *value};
+  return make(Op::Named, &code, nodes(std::move(checked)), code.getParameter()->getNameAsString());
+}
+
+Node Sketcher::member(const Expr *code) {
+  StringRef name = cuda::writtenName(code, ast_);
+  const auto *known = dyn_cast<MemberExpr>(code);
+  bool isLibrarys = !known || ast_.source().isStandIn(known->getMemberDecl()->getLocation());
+  if (isLibrarys && (name == "major" || name == "minor"))
+    return {.op = Op::Capability, .name = name.str()};
+  if (!known)
+    return otherExpression(code);
+  if (const auto *shared = dyn_cast<VarDecl>(known->getMemberDecl()))
+    return variable(*shared, code);
+  const auto *declaration = dyn_cast<FieldDecl>(known->getMemberDecl());
+  if (!declaration)
+    return otherExpression(code);
+  Node object = expression(known->getBase());
+  if (known->isArrow())
+    object = wrap(Op::Deref, std::move(object));
+  if (isLibrarys && (name == "first" || name == "second"))
+    return elementOf(std::move(object), integer(name == "second"));
+  return field(std::move(object), *declaration, code);
+}
+
+Node Sketcher::field(Node object, const FieldDecl &declaration, const Expr *use) {
+  Node node = make(Op::Field, use, nodes(std::move(object)), declaration.getNameAsString());
+  node.key = keyOf(declaration);
+  node.flags = deviceFlag(node.name);
+  return declaration.getType()->isReferenceType() ? wrap(Op::Deref, std::move(node)) : node;
+}
+
+Node Sketcher::cast(const CastExpr &code) {
+  const Expr *operand = code.getSubExpr();
+  switch (code.getCastKind()) {
+  case CK_ArrayToPointerDecay:
+    if (isa<clang::StringLiteral, ConditionalOperator>(operand->IgnoreParens()))
+      return expression(operand);
+    return wrap(Op::AddressOf, expression(operand));
+  case CK_IntegralToFloating:
+  case CK_FloatingToIntegral:
+    return otherExpression(&code);
+  default:
+    return expression(operand);
+  }
+}
+
+Node Sketcher::unary(const UnaryOperator &code) {
+  Node operand = expression(code.getSubExpr());
+  if (code.isIncrementDecrementOp()) {
+    auto step = [&](Node value, bool up) {
+      return make(Op::Binary, &code, nodes(std::move(value), integer(1)), up ? "+" : "-");
+    };
+    Node assignment = make(Op::Assign, &code, nodes(operand, step(operand, code.isIncrementOp())));
+    return code.isPrefix() ? assignment : step(std::move(assignment), !code.isIncrementOp());
+  }
+  switch (code.getOpcode()) {
+  case UO_AddrOf:
+    return wrap(Op::AddressOf, std::move(operand));
+  case UO_Deref:
+    return wrap(Op::Deref, std::move(operand));
+  case UO_Minus:
+  case UO_Not:
+  case UO_LNot:
+    return wrap(Op::Unary, std::move(operand), UnaryOperator::getOpcodeStr(code.getOpcode()).str());
+  default:
+    return operand;
+  }
+}
+
+Node Sketcher::binary(const BinaryOperator &code) {
+  Node left = expression(code.getLHS());
+  Node right = expression(code.getRHS());
+  if (code.getOpcode() == BO_Assign)
+    return make(Op::Assign, &code, nodes(std::move(left), std::move(right)));
+  std::string operation = code.getOpcodeStr().str();
+  if (code.isCompoundAssignmentOp()) {
+    operation.pop_back();
+    Node result = make(Op::Binary, &code, nodes(left, std::move(right)), operation);
+    return make(Op::Assign, &code, nodes(std::move(left), std::move(result)));
+  }
+  if (operation == "+" && code.getLHS()->getType()->isPointerType())
+    return wrap(Op::AddressOf, make(Op::Index, nullptr, nodes(std::move(left), std::move(right))));
+
+  Node node = make(Op::Binary, &code, nodes(std::move(left), std::move(right)), operation);
+  // In `#define WIDTH (14 * 14 * 3)` the number is written in the macro.
+  const SourceManager &sources = ast_.source().sources();
+  SourceLocation sign = withinMacroBody(code.getOperatorLoc(), sources);
+  auto besideSign = [&](SourceLocation location) {
+    location = withinMacroBody(location, sources);
+    while (location.isMacroID() && sources.getFileID(location) != sources.getFileID(sign))
+      location = sources.getImmediateExpansionRange(location).getEnd();
+    return location;
+  };
+  SourceLocation begin = besideSign(code.getBeginLoc());
+  SourceLocation end = besideSign(code.getEndLoc());
+  if (!isMadeOfLiterals(node) || !begin.isMacroID() || !end.isMacroID())
+    return node;
+  node.spot = spotOf(ast_.source().placeOf(
+      SourceRange(sources.getSpellingLoc(begin), sources.getSpellingLoc(end))));
+  return make(Op::Named, &code, nodes(std::move(node)),
+              Lexer::getImmediateMacroName(begin, sources, ast_.context().getLangOpts()).str());
+}
+
+Node Sketcher::initialiser(const Expr *code, QualType type) {
+  if (type->isReferenceType())
+    return wrap(Op::AddressOf, initialiser(code, type.getNonReferenceType()));
+  code = withoutWrappers(code);
+  if (!code)
+    return {};
+
+  SmallVector<const Expr *> parts;
+  if (const auto *braces = dyn_cast<InitListExpr>(code))
+    parts.assign(braces->inits().begin(), braces->inits().end());
+  else if (const auto *parentheses = dyn_cast<CXXParenListInitExpr>(code))
+    parts.assign(parentheses->getInitExprs().begin(), parentheses->getInitExprs().end());
+  else if (const auto *unchecked = dyn_cast<ParenListExpr>(code))
+    for (unsigned i = 0; i < unchecked->getNumExprs(); ++i)
+      parts.push_back(unchecked->getExpr(i));
+  else if (const auto *broken = dyn_cast<RecoveryExpr>(code);
+           broken && type->isRecordType() && !broken->subExpressions().empty() &&
+           !isa<OverloadExpr>(broken->subExpressions().front()))
+    parts.assign(broken->subExpressions().begin(), broken->subExpressions().end());
+  else if (type->isPointerType() && code->getType()->isArrayType() &&
+           !isa<clang::StringLiteral>(code))
+    return wrap(Op::AddressOf, expression(code));
+  else
+    return expression(code);
+
+  if (isa<RecoveryExpr>(code) && parts.size() == 1 && isa<InitListExpr, ParenListExpr>(parts[0]))
+    return initialiser(parts.front(), type);
+  return construct(code, type, parts);
+}
+
+} // namespace cuarch::dims

@@ -1,0 +1,173 @@
+#include "Source/Cuda/Host/Sizes/Sketcher.h"
+
+#include <clang/AST/StmtCXX.h>
+
+namespace cuarch::dims {
+
+using namespace clang;
+
+namespace {
+
+Node block(std::vector<Node> statements = {}) {
+  return {.op = Op::Block, .children = std::move(statements)};
+}
+
+Node assignToField(Node member) {
+  Node target = wrap(Op::Field, wrap(Op::Deref, thisPointer()), member.name, member.key);
+  return {.op = Op::Assign, .children = nodes(std::move(target), std::move(member.children[0]))};
+}
+
+} // namespace
+
+Node Sketcher::statement(const Stmt *code) {
+  if (!code)
+    return block();
+  if (const auto *value = dyn_cast<Expr>(code))
+    return expression(value);
+
+  if (const auto *declarations = dyn_cast<DeclStmt>(code)) {
+    Node result = block();
+    for (const Decl *declaration : declarations->decls())
+      result.children.push_back(declare(dyn_cast<VarDecl>(declaration)));
+    return result;
+  }
+  if (const auto *test = dyn_cast<IfStmt>(code)) {
+    Node start = block(nodes(statement(test->getInit()), declare(test->getConditionVariable())));
+    start.children.push_back(
+        {.op = Op::If,
+         .children = nodes(expression(test->getCond()), statement(test->getThen()),
+                           statement(test->getElse()))});
+    return start;
+  }
+  if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(code))
+    return loop(code);
+  if (const auto *choice = dyn_cast<SwitchStmt>(code))
+    return switchStatement(*choice);
+  if (const auto *leaving = dyn_cast<ReturnStmt>(code)) {
+    Node value = expression(leaving->getRetValue());
+    return wrap(Op::Return, returnsReference_ ? wrap(Op::AddressOf, std::move(value)) : value);
+  }
+  if (const auto *attempt = dyn_cast<CXXTryStmt>(code))
+    return statement(attempt->getTryBlock());
+  if (isa<BreakStmt>(code))
+    return {.op = Op::Break};
+  if (isa<ContinueStmt>(code))
+    return {.op = Op::Continue};
+  // Most jumps go to the function's clean-up.
+  if (isa<GotoStmt, IndirectGotoStmt>(code))
+    return {.op = Op::Return};
+
+  Node result = block();
+  for (const Stmt *child : code->children())
+    result.children.push_back(statement(child));
+  return result;
+}
+
+Node Sketcher::loop(const Stmt *code) {
+  auto repeat = [&](Node condition, Node body, Node step) {
+    Node node{.op = Op::Loop,
+              .spot = spotOf(ast_.source().placeOf(code->getBeginLoc())),
+              .children = nodes(std::move(condition), std::move(body), std::move(step))};
+    return node;
+  };
+  if (const auto *counted = dyn_cast<ForStmt>(code))
+    return block(nodes(statement(counted->getInit()),
+                       repeat(counted->getCond() ? expression(counted->getCond()) : integer(1),
+                              statement(counted->getBody()), statement(counted->getInc()))));
+  if (const auto *guarded = dyn_cast<WhileStmt>(code))
+    return repeat(expression(guarded->getCond()), statement(guarded->getBody()), block());
+  if (const auto *each = dyn_cast<CXXForRangeStmt>(code)) {
+    const VarDecl &variable = *each->getLoopVariable();
+    Node element = wrap(Op::Element, expression(each->getRangeInit()));
+    if (variable.getType()->isReferenceType())
+      element = wrap(Op::AddressOf, std::move(element));
+    return repeat({},
+                  block(nodes(declare(variable, std::move(element)), statement(each->getBody()))),
+                  block());
+  }
+
+  const auto &once = *llvm::cast<DoStmt>(code);
+  // A macro's `do ... while (0)` is only a block that `break` can leave.
+  if (cuda::foldedValue(once.getCond(), ast_.context()) == 0)
+    return {.op = Op::Switch,
+            .children = nodes(integer(0), Node{.op = Op::Case}, statement(once.getBody()))};
+  return repeat(integer(1), statement(once.getBody()),
+                {.op = Op::If,
+                 .children = nodes(expression(once.getCond()), block(), Node{.op = Op::Break})});
+}
+
+Node Sketcher::switchStatement(const SwitchStmt &code) {
+  Node result{.op = Op::Switch, .children = nodes(expression(code.getCond()))};
+  const auto *body = dyn_cast_or_null<CompoundStmt>(code.getBody());
+  if (!body)
+    return result;
+  for (const Stmt *item : body->body()) {
+    while (const auto *label = dyn_cast_or_null<SwitchCase>(item)) {
+      Node marker{.op = Op::Case};
+      if (const auto *labelled = dyn_cast<CaseStmt>(label))
+        if (std::optional<int64_t> value = cuda::foldedValue(labelled->getLHS(), ast_.context()))
+          marker.children.push_back(integer(*value));
+      result.children.push_back(std::move(marker));
+      item = label->getSubStmt();
+    }
+    result.children.push_back(statement(item));
+  }
+  return result;
+}
+
+int64_t Sketcher::slotOf(const VarDecl &variable) {
+  return slots_.try_emplace(&variable, slots_.size()).first->second;
+}
+
+bool Sketcher::livesOutsideFrame(const VarDecl &variable) const {
+  if (isa<ParmVarDecl>(variable))
+    return false;
+  return variable.hasGlobalStorage() ||
+         (variable.getType().isConstQualified() && variable.getInit() &&
+          cuda::foldedValue(variable.getInit(), ast_.context()));
+}
+
+Node Sketcher::declare(const VarDecl &variable, Node initial) {
+  Node node = wrap(Op::Declare, std::move(initial), variable.getNameAsString());
+  node.value = slotOf(variable);
+  return node;
+}
+
+Node Sketcher::declare(const VarDecl *variable) {
+  if (!variable || livesOutsideFrame(*variable))
+    return block();
+  // A lambda runs where it is called or passed on.
+  const Expr *initial = variable->getInit();
+  if (initial && isa<LambdaExpr>(initial->IgnoreUnlessSpelledInSource()))
+    return block();
+  return declare(*variable, initialiser(initial, variable->getType()));
+}
+
+Node Sketcher::initialisers(const CXXConstructorDecl &constructor) {
+  Node result = block();
+  for (const CXXCtorInitializer *item : constructor.inits()) {
+    if (const FieldDecl *member = item->getMember()) {
+      Node target = wrap(Op::Field, wrap(Op::Deref, thisPointer()), member->getNameAsString(),
+                         keyOf(*member));
+      result.children.push_back(
+          make(Op::Assign, item->getInit(),
+               nodes(std::move(target), initialiser(item->getInit(), member->getType()))));
+      continue;
+    }
+    // A base, or another constructor, works on this very object.
+    Node made = expression(item->getInit());
+    if (made.op == Op::Construct) {
+      made.op = Op::Call;
+      made.children.insert(made.children.begin(), thisPointer());
+      result.children.push_back(std::move(made));
+    } else if (made.op == Op::Record) {
+      for (Node &part : made.children)
+        result.children.push_back(assignToField(std::move(part)));
+    }
+  }
+  for (Node &method : virtualMethods(*constructor.getParent()))
+    result.children.push_back(assignToField(std::move(method)));
+  return result;
+}
+
+} // namespace cuarch::dims

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "Model/Target.h"
+#include "Model/WorkloadLibraries.h"
+#include "Source/Cuda/Host/Sizes/Sketch.h"
+#include "Support/FileSystem.h"
+
+namespace cuarch::dims {
+
+/// A source or header, and how to read it.
+struct SketchRequest {
+  std::string path;
+  /// Each way that it is compiled.
+  std::vector<CompileOptions> options;
+  Toolkit toolkit;
+  bool isCuda = true;
+  /// Null for the host pass.
+  std::optional<Arch> arch;
+  /// The stand-ins to include first, in case a missing header would have.
+  std::set<std::string> standIns;
+  /// Only the functions that define these or lead to them are sketched, with what they call.
+  std::set<std::string> names;
+};
+
+/// Parses the file with Clang, once for each way that gives other tokens. `paths` gains those that
+/// were read or looked for.
+std::vector<Sketch> sketchSource(const SketchRequest &request, const CallPatterns &patterns,
+                                 FileSystem &files, std::set<std::string> &paths);
+
+} // namespace cuarch::dims

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "Source/Cuda/Host/Sizes/Value.h"
+
+namespace cuarch::dims {
+
+/// The values of variables and objects. Every branch copies them, so they lie in one block.
+class Cells {
+public:
+  using Cell = std::pair<Identity, Value>;
+
+  auto begin() { return cells_.begin(); }
+  auto end() { return cells_.end(); }
+  size_t size() const { return cells_.size(); }
+  /// Null where it is absent.
+  const Value *find(Identity cell) const;
+  void set(Identity cell, Value value);
+  /// Removes those from `first` up to `last`.
+  void erase(Identity first, Identity last);
+
+private:
+  /// In the order of their identities.
+  std::vector<Cell> cells_;
+};
+
+/// What is known at one point of the program, over the paths that lead there.
+struct State {
+  bool live = true;
+  /// A cell with a derived identity exists before it is written, and is absent until then.
+  Cells cells;
+  Guard facts;
+  /// Of each of these lists, one guard holds.
+  std::vector<std::vector<Guard>> options;
+  /// Every path has passed a test of the device that could not be decided.
+  bool deviceTested = false;
+  /// GPU work that nothing has waited for, and how many clock readings came before it.
+  Place pendingWork;
+  size_t readingsBeforeWork = 0;
+
+  static State dead() { return {.live = false}; }
+  bool allows(const Guard &guard) const;
+  /// The ways of `value` that are possible here.
+  Value narrow(const Value &value) const;
+  /// Keeps the paths on which `condition` has that truth.
+  void assume(const Value &condition, bool truth);
+};
+
+/// Brings paths together again.
+class Joiner {
+public:
+  using Initial = std::function<Value(Identity cell)>;
+
+  /// `initial` gives a derived cell before any write. `fresh` gives an identity never used before.
+  Joiner(Initial initial, std::function<Identity()> fresh)
+      : initial_(std::move(initial)), fresh_(std::move(fresh)) {}
+
+  /// `into` becomes the state after either. So does `result`, where the paths have one each.
+  void join(State &into, State other, Value *result = nullptr,
+            const Value *otherResult = nullptr) const;
+  /// Forgets in `after` what a round of a loop changed, since later rounds may change it again.
+  void widen(const State &before, State &after) const;
+
+private:
+  std::optional<Value> cellOf(const State &state, Identity cell) const;
+  Value widen(const Value &before, const Value &after) const;
+
+  Initial initial_;
+  std::function<Identity()> fresh_;
+};
+
+} // namespace cuarch::dims

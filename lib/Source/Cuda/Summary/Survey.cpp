@@ -1,0 +1,289 @@
+#include "Source/Cuda/Summary/Survey.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+
+namespace cuarch::cuda {
+
+using namespace clang;
+
+namespace {
+
+/// The local variable that an `asm` output `&(x)` or `&(x[1].y)` is part of, if any.
+const VarDecl *localOutput(const Expr *operand) {
+  while (true) {
+    operand = operand->IgnoreParenCasts();
+    if (const auto *address = dyn_cast<UnaryOperator>(operand);
+        address && address->getOpcode() == UO_AddrOf)
+      operand = address->getSubExpr();
+    else if (const auto *member = dyn_cast<MemberExpr>(operand))
+      operand = member->getBase();
+    else if (const auto *element = dyn_cast<ArraySubscriptExpr>(operand))
+      operand = element->getBase();
+    else
+      break;
+  }
+  const auto *reference = dyn_cast<DeclRefExpr>(operand);
+  const auto *variable = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+  bool isPrivate = variable && variable->hasLocalStorage() && !isSharedVariable(variable) &&
+                   !variable->getType()->isPointerOrReferenceType();
+  return isPrivate ? variable : nullptr;
+}
+
+/// The array or variable that an assignment writes to.
+const Expr *assignedBase(const Expr *target) {
+  target = target->IgnoreParenImpCasts();
+  const auto *element = dyn_cast<ArraySubscriptExpr>(target);
+  return element ? assignedBase(element->getBase()) : target;
+}
+
+class Reader {
+public:
+  Reader(Ast &ast, const Survey::Test &isSuspect, const FunctionDecl *function, Summary &summary)
+      : ast_(ast), isSuspect_(isSuspect), function_(function), summary_(summary) {}
+
+  void readFunction(const Body &body) {
+    readDeclaration(body.function);
+    for (const ParmVarDecl *parameter : body.function->parameters())
+      readDeclaration(parameter);
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(body.function))
+      for (const CXXCtorInitializer *initialiser : constructor->inits())
+        read(initialiser->getInit());
+    read(body.statement);
+    if (!ast_.source().input().options.unoptimised)
+      dropUnusedAsm();
+  }
+
+  void readDeclaration(const Decl *declaration) {
+    const Decl *named = declaration;
+    if (const auto *directive = dyn_cast<UsingDirectiveDecl>(declaration))
+      named = directive->getNominatedNamespace();
+    else if (const auto *alias = dyn_cast<NamespaceAliasDecl>(declaration))
+      named = alias->getNamespace();
+    useIntrinsic(named, nullptr, declaration->getLocation());
+
+    const auto *variable = dyn_cast<VarDecl>(declaration);
+    const CXXRecordDecl *record =
+        variable ? variable->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl() : nullptr;
+    if (!record)
+      return;
+    useIntrinsic(record, nullptr, variable->getTypeSpecStartLoc());
+    if (record->hasDefinition() && record->hasUserDeclaredDestructor())
+      link(record->getDestructor(), variable->getLocation());
+  }
+
+private:
+  /// An `asm` that is not volatile, with outputs that only local variables receive.
+  struct PureAsm {
+    const Expr *site = nullptr;
+    std::vector<const VarDecl *> outputs;
+  };
+
+  void read(const Stmt *statement) {
+    if (!statement || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement))
+      return;
+    if (const auto *lambda = dyn_cast<LambdaExpr>(statement)) {
+      if (!lambda->isGenericLambda() || function_->isTemplated())
+        link(lambda->getCallOperator(), lambda->getBeginLoc());
+      for (const Expr *capture : lambda->capture_inits())
+        read(capture);
+      return;
+    }
+    if (const auto *declarations = dyn_cast<DeclStmt>(statement))
+      for (const Decl *declaration : declarations->decls())
+        readDeclaration(declaration);
+    else if (const auto *expression = dyn_cast<Expr>(statement))
+      readExpression(*expression);
+    else if (const auto *exit = dyn_cast<ReturnStmt>(statement); exit && exit->getRetValue())
+      returned_.insert(exit->getRetValue()->IgnoreParenCasts()->getReferencedDeclOfCallee());
+    for (const Stmt *child : statement->children())
+      read(child);
+  }
+
+  void readExpression(const Expr &expression) {
+    if (const auto *reference = dyn_cast<DeclRefExpr>(&expression))
+      readReference(*reference);
+    else if (const auto *assignment = dyn_cast<BinaryOperator>(&expression);
+             assignment && assignment->getOpcode() == BO_Assign)
+      written_.insert(assignedBase(assignment->getLHS()));
+    else if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(&expression))
+      read(argument->getExpr());
+    else if (const auto *member = dyn_cast<CXXDefaultInitExpr>(&expression))
+      read(member->getExpr());
+    else if (isa<OverloadExpr>(expression) && !called_.contains(&expression))
+      link(namedFunction(&expression, ast_), expression.getSourceRange());
+
+    if (std::optional<Launch> launch = asLaunch(&expression, ast_))
+      if (!launch->call || launch->call->isGuess ||
+          (!launch->call->callee && launch->call->function->containsErrors()))
+        summary_.lostLaunch = expression.getSourceRange();
+    if (std::optional<Call> call = asCall(&expression, ast_))
+      readCall(expression, *call);
+  }
+
+  void readReference(const DeclRefExpr &reference) {
+    const ValueDecl *named = reference.getDecl();
+    ++references_[named];
+    if (const auto *variable = dyn_cast<VarDecl>(named)) {
+      if (isSharedVariable(variable) && !variable->hasExternalStorage() &&
+          !written_.contains(&reference))
+        summary_.sharedReads.push_back({variable, &reference});
+      else if (variable->getType()->isFunctionPointerType())
+        link(constantFunction(&reference, ast_.context()), reference.getSourceRange());
+    } else if (const auto *function = dyn_cast<FunctionDecl>(named);
+               function && !called_.contains(&reference)) {
+      link(function, reference.getSourceRange());
+    }
+  }
+
+  void readCall(const Expr &site, const Call &call) {
+    if (call.function)
+      called_.insert(call.function->IgnoreParenImpCasts());
+    if (call.name == asmName || call.name == volatileAsmName)
+      return readAsm(site, call);
+    if (!call.callee)
+      return;
+    const Expr *named = call.function ? call.function->IgnoreParenImpCasts() : &site;
+    useIntrinsic(call.callee, &site, named->getExprLoc());
+    link(call.callee, named->getSourceRange());
+    for (const FunctionDecl *method : virtualFunctionsMadeBy(call.callee))
+      link(method, named->getSourceRange());
+  }
+
+  void readAsm(const Expr &site, const Call &call) {
+    const auto *text = call.arguments.empty()
+                           ? nullptr
+                           : dyn_cast<StringLiteral>(call.arguments[0]->IgnoreParenImpCasts());
+    if (!text || !text->isOrdinary())
+      return;
+    const ASTContext &context = ast_.context();
+    for (PtxInstruction &instruction : parsePtx(text->getString())) {
+      Use use{.feature = {std::move(instruction)}, .site = &site};
+      if (!isSuspect_(use.feature))
+        continue;
+      use.location =
+          text->getLocationOfByte(use.feature.instruction.offset, context.getSourceManager(),
+                                  context.getLangOpts(), context.getTargetInfo());
+      use.length = use.feature.instruction.name.size();
+      summary_.uses.push_back(std::move(use));
+    }
+    if (call.name == asmName)
+      notePureAsm(site, call);
+  }
+
+  void notePureAsm(const Expr &site, const Call &call) {
+    PureAsm pure{&site};
+    for (const Expr *operand : llvm::drop_begin(call.arguments))
+      if (isa<UnaryOperator>(operand->IgnoreImpCasts()))
+        pure.outputs.push_back(localOutput(operand));
+    if (!llvm::is_contained(pure.outputs, nullptr))
+      pureAsms_.push_back(std::move(pure));
+  }
+
+  /// nvcc drops an `asm` that is not volatile where nothing uses its outputs.
+  void dropUnusedAsm() {
+    for (const PureAsm &pure : pureAsms_) {
+      auto otherUses = [&](const VarDecl *output) {
+        return references_.lookup(output) - llvm::count(pure.outputs, output);
+      };
+      auto isUnused = [&](const VarDecl *output) { return otherUses(output) == 0; };
+      auto isOnlyReturned = [&](const VarDecl *output) {
+        return otherUses(output) == returned_.contains(output);
+      };
+      if (llvm::all_of(pure.outputs, isUnused))
+        llvm::erase_if(summary_.uses, [&](const Use &use) { return use.site == pure.site; });
+      for (Use &use : summary_.uses)
+        use.onlyFeedsResult |= use.site == pure.site && llvm::all_of(pure.outputs, isOnlyReturned);
+    }
+  }
+
+  void useIntrinsic(const Decl *declaration, const Expr *site, SourceLocation location) {
+    std::optional<Feature> feature = declaration ? intrinsicOf(declaration) : std::nullopt;
+    if (feature && isSuspect_(*feature) && !ast_.source().isStandIn(location))
+      summary_.uses.push_back({std::move(*feature), site, location});
+  }
+
+  void link(const FunctionDecl *to, SourceRange range) {
+    if (to)
+      summary_.links.push_back({function_, to->getCanonicalDecl(), range});
+  }
+
+  Ast &ast_;
+  const Survey::Test &isSuspect_;
+  const FunctionDecl *function_;
+  Summary &summary_;
+  llvm::DenseSet<const Expr *> called_;
+  llvm::DenseSet<const Expr *> written_;
+  llvm::DenseSet<const Decl *> returned_;
+  llvm::DenseMap<const Decl *, int> references_;
+  std::vector<PureAsm> pureAsms_;
+};
+
+std::optional<Feature> ownIntrinsic(const Decl *declaration) {
+  if (declaration)
+    for (const auto *annotation : declaration->specific_attrs<AnnotateAttr>())
+      if (std::optional<Feature> feature = Feature::ofAnnotation(annotation->getAnnotation()))
+        return feature;
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Feature> intrinsicOf(const Decl *declaration) {
+  if (std::optional<Feature> feature = ownIntrinsic(declaration))
+    return feature;
+  if (const auto *record = dyn_cast<CXXRecordDecl>(declaration))
+    return ownIntrinsic(record->getTemplateInstantiationPattern());
+  if (const auto *space = dyn_cast<NamespaceDecl>(declaration))
+    for (const NamespaceDecl *part : space->redecls())
+      if (std::optional<Feature> feature = ownIntrinsic(part))
+        return feature;
+  return std::nullopt;
+}
+
+const Summary &Survey::summaryOf(const FunctionDecl *function) {
+  function = function->getCanonicalDecl();
+  auto [entry, isNew] = summaries_.try_emplace(function);
+  Summary &summary = entry->second;
+  if (isNew) {
+    summary.body = &scan_.ast().bodyOf(function);
+    if (summary.body->statement)
+      Reader(scan_.ast(), isSuspect_, function, summary).readFunction(*summary.body);
+  }
+  return summary;
+}
+
+std::vector<Use> Survey::usesOf(const Decl *declaration) {
+  Summary summary;
+  Reader(scan_.ast(), isSuspect_, nullptr, summary).readDeclaration(declaration);
+  return std::move(summary.uses);
+}
+
+Reachable Survey::reachableFrom(const FunctionDecl *start, const DeclarationSet &relevant) {
+  Reachable reached;
+  reached[start->getCanonicalDecl()] = nullptr;
+  llvm::DenseSet<const FunctionDecl *> seen{start->getCanonicalDecl()};
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (const Link &link : summaryOf((reached.begin() + next)->first).links)
+      if (seen.insert(link.to).second && !isKernel(link.to) && scan_.couldUse(link.to, relevant))
+        reached[link.to] = &link;
+  return reached;
+}
+
+std::vector<const FunctionDecl *> Survey::explore(const DeclarationSet &relevant) {
+  llvm::SetVector<const FunctionDecl *> work = scan_.ast().entryPoints();
+  std::vector<const FunctionDecl *> found;
+  for (size_t next = 0; next < work.size() || scan_.ast().addVirtualFunctions(work); ++next) {
+    const FunctionDecl *function = work[next];
+    if (isKernel(function)) {
+      found.push_back(function);
+    } else if (scan_.couldUse(function, relevant)) {
+      found.push_back(function);
+      for (const Link &link : summaryOf(function).links)
+        work.insert(link.to);
+    }
+  }
+  return found;
+}
+
+} // namespace cuarch::cuda
