@@ -26,6 +26,12 @@ struct BlockLimits {
   /// The largest block that the registers allow, where each thread takes this many.
   uint64_t threadsWith(uint64_t registersPerThread) const;
 
+  /// The most static shared memory that a kernel can have.
+  uint64_t staticSharedBytes(Arch arch) const {
+    const Architecture *known = Catalog::builtin().architecture(arch);
+    return arch.suffix == Arch::Suffix::Specific && known ? known->sharedMemoryKib * kib
+                                                          : sharedBytes;
+  }
   uint64_t sharedBytesOfMultiprocessor(const Architecture &gpu) const {
     return gpu.sharedMemoryKib * kib + (gpu.arch.number >= reservedSince ? reservedBytes : 0);
   }

@@ -48,12 +48,14 @@ struct HostStep {
   GpuMask possibleGpus = everyGpu;
   /// The dynamic shared memory of a launch or an opt-in, where it is constant.
   std::optional<uint64_t> bytes;
+  /// The threads a block of a launch, where they are constant.
+  std::optional<uint64_t> threads;
 
   auto operator<=>(const HostStep &) const = default;
 };
 
 inline auto serialFields(HostStep &s) {
-  return std::tie(s.kind, s.from, s.to, s.place, s.gpus, s.possibleGpus, s.bytes);
+  return std::tie(s.kind, s.from, s.to, s.place, s.gpus, s.possibleGpus, s.bytes, s.threads);
 }
 
 /// The steps of a target's files together. A function or kernel that none of them leads to is

@@ -91,7 +91,12 @@ struct KernelFacts {
   /// The test that leaves it without work, if one is known.
   Place guard;
 
+  /// A trap that only this architecture has, and that the kernel reaches on some of its paths.
+  Place guardedTrap;
+
   uint64_t sharedBytes = 0;
+  /// With the variables that may be dropped, and those whose size is not known exactly.
+  uint64_t sharedBytesAtMost = 0;
   /// All of that memory is sure to be kept.
   bool sharedIsCertain = true;
   Place largestSharedVariable;
@@ -123,6 +128,8 @@ struct GuardFault {
   enum class Kind {
     /// `name` is compared with `number`.
     WrongScale,
+    /// The toolkit's version, `name`, is compared with `number` where `other` is meant.
+    WrongVersionScale,
     /// `name` is written for `other`.
     Misspelt,
     /// It stands in the host function `name`.
@@ -157,7 +164,7 @@ inline auto serialFields(Failure &f) {
                   f.inFrontEnd, f.certain, f.blamesToolkit);
 }
 inline auto serialFields(KernelFacts &k) {
-  return std::tie(k.identity, k.name, k.place, k.work, k.guard, k.sharedBytes, k.sharedIsCertain,
+  return std::tie(k.identity, k.name, k.place, k.work, k.guard, k.guardedTrap, k.sharedBytes, k.sharedBytesAtMost, k.sharedIsCertain,
                   k.largestSharedVariable, k.maxThreads, k.minBlocks, k.boundsPlace);
 }
 inline auto serialFields(SkippedPath &p) { return std::tie(p.guard, p.compiledFor); }

@@ -26,6 +26,11 @@ Finding describeGuardFault(const GuardFault &fault) {
                              fault.number, " gives the same answer on every GPU");
     finding.advice = {{"what to do", concat("write ", onMacroScale(fault.number))}};
     break;
+  case GuardFault::Kind::WrongVersionScale:
+    finding.message = concat(fault.name, fault.other.size() > 2 ? " is 12040 for CUDA 12.4" : " is 12 for CUDA 12.4",
+                             ", so ", fault.number, " is the number of no toolkit");
+    finding.advice = {{"what to do", "write " + fault.other}};
+    break;
   case GuardFault::Kind::Misspelt:
     finding.message = concat(fault.name, " is never defined; nvcc's macro is ", fault.other);
     finding.advice = {{"what to do", "write " + fault.other}};

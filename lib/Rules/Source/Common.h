@@ -37,7 +37,4 @@ const DeviceFacts *deviceFactsOf(const SourceFacts &source, Arch virtualArch);
 Finding sourceFinding(const PlannedTarget &planned, Rule rule, Place place, std::string message);
 void relateRequest(Finding &finding, const PlannedTarget &planned, Arch virtualArch);
 
-/// The most static shared memory that a kernel can have.
-uint64_t staticSharedLimit(Arch arch);
-
 } // namespace cuarch

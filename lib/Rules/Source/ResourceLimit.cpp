@@ -16,7 +16,7 @@ uint64_t optInLimit(Arch arch) {
 
 std::optional<Finding> judgeStaticMemory(const PlannedTarget &planned, const KernelFacts &kernel,
                                          Arch arch) {
-  uint64_t limit = staticSharedLimit(arch);
+  uint64_t limit = BlockLimits::builtin().staticSharedBytes(arch);
   if (kernel.sharedBytes <= limit)
     return std::nullopt;
   Finding finding = sourceFinding(
@@ -170,11 +170,6 @@ private:
 };
 
 } // namespace
-
-uint64_t staticSharedLimit(Arch arch) {
-  return arch.suffix == Arch::Suffix::Specific ? optInLimit(arch)
-                                               : BlockLimits::builtin().sharedBytes;
-}
 
 void checkResources(const SourceCheck &check) {
   checkKernels(check);

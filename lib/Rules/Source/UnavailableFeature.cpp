@@ -43,7 +43,8 @@ std::string messageOf(const PlannedTarget &planned, const FailureGroup &group) {
   case Failure::Kind::Undeclared:
     break;
   }
-  return concat(failure.name, " is declared only for other architectures, but ",
+  return concat(failure.name, failure.needs.empty() ? " is declared" : " has " + failure.needs,
+                " only for other architectures, but ",
                 builtFor(planned, group.archs));
 }
 

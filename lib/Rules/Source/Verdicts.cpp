@@ -1,6 +1,7 @@
 #include "Rules/Source/Verdicts.h"
 
 #include "Arch/Loading.h"
+#include "Features/BlockLimits.h"
 #include "Rules/Source/Common.h"
 #include "Rules/Source/Gaps.h"
 #include "Support/Strings.h"
@@ -98,7 +99,7 @@ SourceVerdict verdictOf(const SourceInTarget &source, Arch virtualArch, GpuMask 
   for (const Failure &failure : device->failures)
     verdict.add(faultAt(failure.place, failureInWords(failure), failure.certain));
   for (const KernelFacts &kernel : device->kernels) {
-    if (kernel.sharedBytes > staticSharedLimit(virtualArch))
+    if (kernel.sharedBytes > BlockLimits::builtin().staticSharedBytes(virtualArch))
       verdict.add(faultAt(kernel.place,
                           concat("kernel ", kernel.name, " has too much static shared memory"),
                           kernel.sharedIsCertain));

@@ -1,5 +1,6 @@
 // Corrects the library's facts by the real nvcc's answers, as far as those settle them.
 
+#include "Features/BlockLimits.h"
 #include "Rules/Source/Common.h"
 #include "Rules/Source/Verdicts.h"
 #include "Run/Sources/Nvcc.h"
@@ -18,7 +19,7 @@ bool nvccCanSettle(const Gap &gap) {
 }
 
 bool hasTooMuchShared(const KernelFacts &kernel, Arch arch) {
-  return kernel.sharedBytes > staticSharedLimit(arch);
+  return kernel.sharedBytes > BlockLimits::builtin().staticSharedBytes(arch);
 }
 
 bool hasCompileFault(const DeviceFacts &device, Arch arch, bool onlyCertain) {

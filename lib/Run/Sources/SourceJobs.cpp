@@ -14,7 +14,7 @@ namespace {
 constexpr int maxCallerRounds = 6;
 
 std::string keyOf(const cuda::SourceJob &job) {
-  std::string key = serialise(std::string("source"), job.path, job.wantsSkippedPaths,
+  std::string key = serialise(std::string("source"), job.path, job.declaredGpus, job.wantsLaunches,
                               job.namedHeaders, job.isSelected, job.onlyIfSmall);
   for (const cuda::Compilation &each : job.compilations)
     key += serialise(each.options, each.toolkit.version, each.toolkit.archs,

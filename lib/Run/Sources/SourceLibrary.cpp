@@ -100,7 +100,9 @@ void SourceLibrary::addTarget(const JudgedTarget &judged, const Selection &selec
       entry.whyUnread = whyUnreadable(source.path, files);
       continue;
     }
-    entry.job.wantsSkippedPaths |= !planned.gpus().empty() && planned.target.request.isKnown();
+    if (planned.target.request.isKnown())
+      for (const Gpu &gpu : planned.gpus())
+        entry.job.declaredGpus.insert(gpu.capability);
     entry.job.onlyIfSmall &= isSweep || judged.basis == JudgedTarget::Basis::RestOfList;
 
     CompileOptions given = givenOptions(source, planned.settings());

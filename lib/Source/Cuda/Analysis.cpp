@@ -1,86 +1,79 @@
 #include "Source/Cuda/Analysis.h"
 
+#include "Arch/Loading.h"
 #include "Source/Cuda/Device/Redefinitions.h"
-#include "Source/Cuda/Device/Verdict.h"
 #include "Source/Cuda/Guards/GuardFaults.h"
 #include "Source/Cuda/Guards/SkippedPaths.h"
-#include "Source/Cuda/Host/Reach/Launches.h"
+#include "Source/Cuda/Host/Reach/HostWalker.h"
+#include "Source/Cuda/Readings.h"
 #include "Support/Collections.h"
 #include "Support/FileKinds.h"
+#include "Support/Strings.h"
 
 #include <malloc.h>
 
 namespace cuarch::cuda {
 namespace {
 
-/// How many other readings are tried, to learn whether a fault is the architecture's.
-constexpr size_t maxProbes = 5;
-/// A source with more tokens gets one.
-constexpr size_t maxTokensForProbes = 60'000;
-
-using Readings = std::vector<const DeviceReading *>;
-
-/// The likeliest to differ first: the special targets that begin a generation, then the rest.
-std::vector<Arch> probeOrder(const Compilation &compilation) {
-  std::vector<Arch> archs;
-  for (Arch arch : compilation.toolkit.archs)
-    if (!compilation.wanted.contains(arch))
-      archs.push_back(arch);
-  std::ranges::stable_partition(
-      archs, [](Arch arch) { return arch.suffix == Arch::Suffix::Specific && arch.minor() == 0; });
-  return archs;
-}
-
 class Analyser {
 public:
   Analyser(const SourceJob &job, FileSystem &files, std::set<std::string> &paths)
-      : job_(job), paths_(paths), passes_(job, files, paths), facts_(job.compilations.size()),
-        progress_(job.compilations.size()), launches_(passes_, facts_) {}
+      : job_(job), paths_(paths), passes_(job, files, paths), readings_(passes_),
+        facts_(job.compilations.size()), hostRedefinitions_(job.compilations.size()),
+        followsHost_(job.wantsLaunches) {}
 
   std::vector<SourceFacts> run() {
     if (!isOfInterest())
       return {};
     for (Pass &pass : passes_.all())
-      if (!pass.isDone)
-        runPass(pass);
-    if (asksForSharedMemory_)
-      launches_.follow();
-    probe();
+      if (!pass.isDone && !pass.isProbe && !runPass(pass))
+        return std::move(facts_);
+    readings_.probe();
+    for (const Pass &pass : passes_.all())
+      if (pass.arch && !pass.isProbe && pass.isCompiled())
+        judge(pass);
+    if (followsHost_)
+      followHost();
     for (size_t index = 0; index < facts_.size(); ++index)
       finish(index);
     return std::move(facts_);
   }
 
 private:
-  /// What has been read for one compilation.
-  struct Progress {
-    std::map<Arch, const DeviceReading *> readings;
-    std::vector<FeatureUse> hostRedefinitions;
-  };
-
   bool isOfInterest() {
     if (job_.isSelected)
       return true;
-    std::set<CompileOptions> tried;
-    for (const Pass &pass : llvm::reverse(passes_.all()))
-      if (tried.insert(pass.compilation.options).second)
-        passes_.scan(pass);
-    return llvm::any_of(job_.namedHeaders, [&](auto &header) { return paths_.contains(header); });
+    auto includesHeader = [&] {
+      return llvm::any_of(job_.namedHeaders, [&](auto &header) { return paths_.contains(header); });
+    };
+    for (Pass &pass : passes_.all()) {
+      if (pass.isDone || pass.isProbe || includesHeader())
+        continue;
+      std::unique_ptr<Scan> scan = passes_.scan(pass);
+      for (Pass &other : passes_.all())
+        other.isDone |= !other.isProbe && other.givesTokensOf(*scan);
+    }
+    for (Pass &pass : passes_.all())
+      pass.isDone = false;
+    return includesHeader();
   }
 
-  /// Runs a pass, for itself and all others that give the same tokens.
-  void runPass(Pass &first) {
+  /// Runs a pass, for itself and all others that give the same tokens. False where it is too long.
+  bool runPass(Pass &first) {
     std::unique_ptr<Scan> scan = passes_.scan(first);
-    tokens_ = scan->source().tokens().size();
-    std::vector<const Pass *> hosts;
-    std::vector<const Pass *> devices;
+    if (scan->source().isCutShort()) {
+      giveUp(scan->source().input().maxTokens);
+      return false;
+    }
+    isSmall_ &= scan->source().tokens().size() <= smallPassTokens;
+    std::vector<Pass *> hosts;
+    std::vector<Pass *> devices;
     std::vector<GuardFault> faults = findMiswrittenGuards(*scan);
     for (Pass &pass : passes_.all()) {
-      if (&pass != &first && (pass.isDone || !pass.givesTokensOf(*scan)))
+      if (&pass != &first && (pass.isDone || pass.isProbe || !pass.givesTokensOf(*scan)))
         continue;
       pass.isDone = true;
-      if (!pass.isProbe)
-        appendAll(facts_[pass.index].guardFaults, faults);
+      appendAll(facts_[pass.index].guardFaults, faults);
       if (!pass.arch)
         hosts.push_back(&pass);
       else if (pass.isCompiled())
@@ -90,114 +83,104 @@ private:
       readHost(*scan, hosts, devices.empty());
     if (!devices.empty())
       readDevice(*scan, devices);
-    if (!hosts.empty() && !scan->isParsed())
-      launches_.keep(*hosts.front(), std::move(scan));
+    if (!hosts.empty() && !scan->isParsed() && !keptScan_) {
+      keptPass_ = hosts.front();
+      keptScan_ = std::move(scan);
+    }
+    return true;
   }
 
-  void readHost(Scan &scan, const std::vector<const Pass *> &passes, bool mayParse) {
+  void giveUp(size_t tokens) {
+    Gap gap{job_.onlyIfSmall ? Gap::Cause::TooLarge : Gap::Cause::Limit,
+            "",
+            {job_.path},
+            concat("it expands to more than ", tokens, " tokens")};
+    for (auto [facts, compilation] : llvm::zip(facts_, job_.compilations))
+      for (Arch arch : compilation.wanted)
+        facts.device[arch] = {.gaps = {gap}};
+    for (size_t index = 0; index < facts_.size(); ++index)
+      finish(index);
+  }
+
+  void readHost(Scan &scan, const std::vector<Pass *> &passes, bool mayParse) {
     std::vector<GuardFault> faults = findHostGuards(scan);
     for (const Pass *pass : passes)
       appendAll(facts_[pass->index].guardFaults, faults);
     if (llvm::none_of(passes, std::mem_fn(&Pass::isCompiled)))
       return;
-    asksForSharedMemory_ |= asksForSharedMemory(scan);
-    if (scan.markedByArch().empty() || findNamesakes(scan).empty())
+    followsHost_ |= asksForSharedMemory(scan);
+    if (findNamesakes(scan).empty())
       return;
     std::vector<FeatureUse> redefinitions =
         parseRedefinitions(mayParse ? scan : *passes_.scan(*passes.front()));
     for (const Pass *pass : passes)
-      progress_[pass->index].hostRedefinitions = redefinitions;
+      hostRedefinitions_[pass->index] = redefinitions;
   }
 
-  void readDevice(Scan &scan, const std::vector<const Pass *> &passes) {
-    std::vector<DeviceTarget> targets;
-    for (const Pass *pass : passes)
-      targets.push_back({&pass->compilation.toolkit, *pass->arch});
-    const DeviceReading &reading = readings_.emplace_back(
-        readDevicePass(scan, targets, passes.front()->isProbe, judge_, launches_, known_));
-
+  void readDevice(Scan &scan, const std::vector<Pass *> &passes) {
+    readings_.read(scan, passes);
     std::vector<SkippedPath> skipped;
-    if (job_.wantsSkippedPaths && !passes.front()->isProbe)
+    if (!job_.declaredGpus.empty())
       skipped = findSkippedPaths(scan);
-    for (const Pass *pass : passes) {
-      Readings &peers = peersOf(pass->compilation);
-      if (!holds(peers, &reading))
-        peers.push_back(&reading);
-      if (pass->isProbe)
-        continue;
-      progress_[pass->index].readings[*pass->arch] = &reading;
+    for (const Pass *pass : passes)
       facts_[pass->index].device[*pass->arch].skippedPaths = skipped;
+  }
+
+  void judge(const Pass &pass) {
+    DeviceFacts &device = facts_[pass.index].device[*pass.arch];
+    readings_.judge(pass, device);
+    judgeHostRedefinitions(hostRedefinitions_[pass.index], {&pass.toolkit, *pass.arch},
+                           readings_.featureJudge(), device);
+    followsHost_ |= llvm::any_of(device.kernels, [](const KernelFacts &kernel) {
+      return kernel.work != KernelFacts::Work::Some || kernel.guardedTrap;
+    });
+  }
+
+  /// Host code is costly to follow, so that is done only where a rule asks which GPUs get to a
+  /// launch.
+  void followHost() {
+    std::vector<const Pass *> waiting;
+    for (const Pass &pass : passes_.all())
+      if (!pass.arch && pass.isCompiled())
+        waiting.push_back(&pass);
+    KnownHostSteps known;
+    while (!waiting.empty()) {
+      const Pass *first = keptScan_ ? keptPass_ : waiting.front();
+      std::unique_ptr<Scan> scan = keptScan_ ? std::move(keptScan_) : passes_.scan(*first);
+      auto alike = std::ranges::stable_partition(
+          waiting, [&](const Pass *pass) { return pass != first && !pass->givesTokensOf(*scan); });
+      std::vector<HostStep> steps = findHostSteps(*scan, {}, known);
+      for (const Pass *pass : alike)
+        facts_[pass->index].hostSteps = steps;
+      waiting.erase(alike.begin(), alike.end());
     }
   }
 
-  /// Only between readings with the same options is a difference the architecture's doing.
-  Readings &peersOf(const Compilation &compilation) { return peers_[compilation.options]; }
-
-  Pass *addProbe(size_t compilation, Arch arch) {
-    Pass &pass = passes_.add(compilation, arch);
-    pass.isProbe = true;
-    return &pass;
-  }
-
-  /// A pass that spared a kernel which is idle in a peer is the likeliest to show it at work.
-  std::vector<Pass *> repeatSparingPasses(const Compilation &compilation) {
-    std::set<Place> idle;
-    for (const DeviceReading *peer : peersOf(compilation))
-      for (const KernelFacts &kernel : peer->kernels)
-        if (kernel.work != KernelFacts::Work::Some)
-          idle.insert(kernel.place);
-    std::vector<Pass *> repeats;
-    for (auto [index, other] : llvm::enumerate(job_.compilations))
-      for (const auto &[arch, reading] : progress_[index].readings)
-        if (other.options == compilation.options &&
-            llvm::any_of(reading->sparedPlaces, [&](auto &place) { return idle.contains(place); }))
-          repeats.push_back(addProbe(index, arch));
-    return repeats;
-  }
-
-  /// An empty kernel or a failed assertion is the architecture's fault only if another differs.
-  void probe() {
-    struct Question {
-      Readings wanted;
-      std::vector<Pass *> repeats;
-      std::vector<Pass *> probes;
-    };
-    auto isOpen = [](const Readings &wanted, const Readings &peers) {
-      return llvm::any_of(wanted, [&](auto *reading) { return hasOpenQuestion(*reading, peers); });
-    };
-    // All are added before any is run, so that one run can answer several.
-    std::map<CompileOptions, Question> questions;
-    for (size_t index = job_.compilations.size(); index-- > 0;) {
-      const Compilation &compilation = job_.compilations[index];
-      const Readings &peers = peersOf(compilation);
-      if (compilation.wanted.empty() || questions.contains(compilation.options) ||
-          !isOpen(peers, peers))
-        continue;
-      Question &question = questions[compilation.options] = {peers};
-      question.repeats = repeatSparingPasses(compilation);
-      for (Arch arch : probeOrder(compilation))
-        question.probes.push_back(addProbe(index, arch));
+  /// Keeps, for each declared GPU, the oldest target that has the path and compiles the source.
+  void narrowToCompiling(SkippedPath &path, size_t index, Arch own) {
+    // What the plain target gets in place of a suffixed one's path is the fallback.
+    if (path.compiledFor.contains(own.plain()))
+      path.compiledFor.clear();
+    ArchSet compiling;
+    for (Arch gpu : job_.declaredGpus) {
+      auto taker = llvm::find_if(path.compiledFor, [&](Arch arch) {
+        return arch > own && canLoad(Image::ptx(own), gpu) && canLoad(Image::cubin(arch), gpu) &&
+               readings_.compiles(index, arch, isSmall_);
+      });
+      if (taker != path.compiledFor.end())
+        compiling.insert(*taker);
     }
-    for (const auto &[options, question] : questions) {
-      for (Pass *pass : question.repeats)
-        if (!pass->isDone && isOpen(question.wanted, peers_[options]))
-          runPass(*pass);
-      size_t most = known_.size() + (tokens_ > maxTokensForProbes ? 1 : maxProbes);
-      for (Pass *pass : question.probes)
-        if (!pass->isDone && known_.size() < most && isOpen(question.wanted, peers_[options]))
-          runPass(*pass);
-    }
+    path.compiledFor = std::move(compiling);
   }
 
   void finish(size_t index) {
-    const Compilation &compilation = job_.compilations[index];
     SourceFacts &facts = facts_[index];
     sortUnique(facts.guardFaults);
-    for (const auto &[arch, reading] : progress_[index].readings) {
-      DeviceTarget target{&compilation.toolkit, arch};
-      DeviceFacts &device = facts.device[arch];
-      judgeReading(*reading, peersOf(compilation), target, judge_, device);
-      judgeHostRedefinitions(progress_[index].hostRedefinitions, target, judge_, device);
+    for (auto &[arch, device] : facts.device) {
+      for (SkippedPath &path : device.skippedPaths)
+        narrowToCompiling(path, index, arch);
+      std::erase_if(device.skippedPaths,
+                    [](const SkippedPath &path) { return path.compiledFor.empty(); });
     }
     for (const std::string &path : paths_)
       if (job_.namedHeaders.contains(path) || (isCudaSource(path) && path != job_.path))
@@ -207,15 +190,15 @@ private:
   const SourceJob &job_;
   std::set<std::string> &paths_;
   Passes passes_;
+  Readings readings_;
+  /// One for each compilation.
   std::vector<SourceFacts> facts_;
-  std::vector<Progress> progress_;
-  Launches launches_;
-  FeatureJudge judge_;
-  KnownReadings known_;
-  std::deque<DeviceReading> readings_;
-  std::map<CompileOptions, Readings> peers_;
-  size_t tokens_ = 0;
-  bool asksForSharedMemory_ = false;
+  std::vector<std::vector<FeatureUse>> hostRedefinitions_;
+  /// A host pass that was not parsed, so that it need not be run again.
+  const Pass *keptPass_ = nullptr;
+  std::unique_ptr<Scan> keptScan_;
+  bool followsHost_;
+  bool isSmall_ = true;
 };
 
 } // namespace

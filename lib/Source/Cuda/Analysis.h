@@ -5,6 +5,15 @@
 #include "Model/Target.h"
 #include "Support/FileSystem.h"
 
+/// Predicts what nvcc makes of a CUDA source.
+///
+///   Front/     preprocesses as nvcc would, and has Clang read CUDA as standard C++
+///   Filter/    what a pass may skip, and which passes share a reading
+///   Summary/   what each function holds and calls
+///   Device/    what the kernels reach, and what that means for a target
+///   Host/      which GPUs get to each launch (Reach/), and with which sizes (Sizes/)
+///   Guards/    tests of the architecture that cannot work, or that leave a path out
+///   Passes     nvcc's passes over a source; Readings runs them, and Analysis gives the facts
 namespace cuarch::cuda {
 
 /// A source under one set of options, one toolkit and one list of architectures.
@@ -22,7 +31,10 @@ struct Compilation {
 struct SourceJob {
   std::string path;
   std::vector<Compilation> compilations;
-  bool wantsSkippedPaths = false;
+  /// The capabilities for which the paths that a list leaves out are looked for.
+  ArchSet declaredGpus;
+  /// Follow the host to every launch, and not only where a rule needs it.
+  bool wantsLaunches = false;
   /// The headers that are to be checked through the sources that include them.
   std::set<std::string> namedHeaders;
   /// Otherwise it is of interest only if it includes one of those.

@@ -1,44 +1,71 @@
 #include "Source/Cuda/Passes.h"
 
+#include "Source/Cuda/Filter/Relevance.h"
+
 namespace cuarch::cuda {
 namespace {
 
-Input inputOf(const std::string &path, const Compilation &compilation, std::optional<Arch> arch) {
-  Input input{path, compilation.options, compilation.toolkit, arch, compilation.listed};
-  if (arch || input.allArchs.empty())
-    input.allArchs.insert(arch.value_or(compilation.toolkit.defaultArch));
-  return input;
+/// The likeliest to differ first: the special targets that begin a generation, then the rest.
+std::vector<Arch> probeOrder(const Toolkit &toolkit) {
+  std::vector<Arch> archs(toolkit.archs.begin(), toolkit.archs.end());
+  std::ranges::stable_partition(
+      archs, [](Arch arch) { return arch.suffix == Arch::Suffix::Specific && arch.minor() == 0; });
+  return archs;
 }
 
 } // namespace
 
 bool Pass::givesTokensOf(const Scan &scan) const {
-  return scan.source().wouldRepeat(compilation.options, compilation.toolkit.version, macros);
+  return !isUnfiltered() && scan.source().wouldRepeat(compilation.options, toolkit.version, macros);
 }
 
 Passes::Passes(const SourceJob &job, FileSystem &files, std::set<std::string> &paths)
     : job_(job), files_(files), paths_(paths) {
   for (auto [index, compilation] : llvm::enumerate(job.compilations)) {
-    add(index, std::nullopt);
+    add(index, compilation.toolkit, std::nullopt);
     // A pass can stand for another only while a folder that tells them apart is missing.
     paths.insert(compilation.options.includeDirs.begin(), compilation.options.includeDirs.end());
   }
+  std::map<std::pair<CompileOptions, Version>, ArchSet> covered;
   for (auto [index, compilation] : llvm::enumerate(job.compilations)) {
-    for (Arch arch : compilation.wanted)
-      add(index, arch);
+    for (Arch arch : compilation.wanted) {
+      add(index, compilation.toolkit, arch);
+      covered[{compilation.options, compilation.toolkit.version}].insert(arch);
+    }
     // Guards that stand under `#ifdef __CUDA_ARCH__` are met in a device pass alone.
     if (compilation.wanted.empty())
-      add(index, compilation.toolkit.defaultArch);
+      add(index, compilation.toolkit, compilation.toolkit.defaultArch);
   }
+  for (auto [index, compilation] : llvm::enumerate(job.compilations))
+    if (!compilation.wanted.empty())
+      for (Arch arch : probeOrder(compilation.toolkit))
+        if (covered[{compilation.options, compilation.toolkit.version}].insert(arch).second)
+          addProbe(index, compilation.toolkit, arch);
 }
 
-Pass &Passes::add(size_t compilation, std::optional<Arch> arch) {
+Input Passes::inputOf(const Compilation &compilation, const Toolkit &toolkit,
+                      std::optional<Arch> arch) const {
+  Input input{job_.path, compilation.options, toolkit, arch, compilation.listed};
+  if (arch || input.allArchs.empty())
+    input.allArchs.insert(arch.value_or(toolkit.defaultArch));
+  if (job_.onlyIfSmall)
+    input.maxTokens = smallPassTokens;
+  return input;
+}
+
+Pass &Passes::add(size_t compilation, const Toolkit &toolkit, std::optional<Arch> arch) {
   const Compilation &own = job_.compilations[compilation];
-  return passes_.emplace_back(Pass{own, compilation, arch, inputOf(job_.path, own, arch).macros()});
+  return passes_.emplace_back(Pass{own, compilation, toolkit, arch, inputOf(own, toolkit, arch).macros()});
+}
+
+Pass &Passes::addProbe(size_t compilation, const Toolkit &toolkit, Arch arch) {
+  Pass &pass = add(compilation, toolkit, arch);
+  pass.isProbe = true;
+  return pass;
 }
 
 std::unique_ptr<Scan> Passes::scan(const Pass &pass) {
-  auto scan = std::make_unique<Scan>(inputOf(job_.path, pass.compilation, pass.arch), files_);
+  auto scan = std::make_unique<Scan>(inputOf(pass.compilation, pass.toolkit, pass.arch), files_);
   paths_.insert(scan->source().pathsConsulted().begin(), scan->source().pathsConsulted().end());
   return scan;
 }

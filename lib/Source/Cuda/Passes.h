@@ -5,11 +5,16 @@
 
 namespace cuarch::cuda {
 
+/// With more tokens than this, a source holds a library such as CUTLASS, and takes seconds a pass.
+inline constexpr size_t smallPassTokens = 250'000;
+
 /// One run of nvcc's preprocessor.
 struct Pass {
   const Compilation &compilation;
   /// The compilation's place in the job.
   size_t index = 0;
+  /// The compilation's own, but for a probe of another.
+  const Toolkit &toolkit;
   /// Null for the host's.
   std::optional<Arch> arch;
   MacroValues macros;
@@ -25,14 +30,18 @@ struct Pass {
 /// The passes of a job, and the paths that running them has consulted.
 class Passes {
 public:
-  /// Holds the host's passes at first, and then those of the wanted architectures.
+  /// Holds the host's passes at first, then those of the wanted architectures, and then a probe of
+  /// each other architecture.
   Passes(const SourceJob &job, FileSystem &files, std::set<std::string> &paths);
 
   std::deque<Pass> &all() { return passes_; }
-  Pass &add(size_t compilation, std::optional<Arch> arch);
+  Pass &addProbe(size_t compilation, const Toolkit &toolkit, Arch arch);
   std::unique_ptr<Scan> scan(const Pass &pass);
 
 private:
+  Pass &add(size_t compilation, const Toolkit &toolkit, std::optional<Arch> arch);
+  Input inputOf(const Compilation &compilation, const Toolkit &toolkit, std::optional<Arch> arch) const;
+
   const SourceJob &job_;
   FileSystem &files_;
   std::set<std::string> &paths_;

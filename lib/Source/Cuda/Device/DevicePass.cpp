@@ -1,287 +1,275 @@
 #include "Source/Cuda/Device/DevicePass.h"
 
 #include "Source/Cuda/Device/Diagnostics.h"
-#include "Source/Cuda/Device/Idleness.h"
-#include "Source/Cuda/Device/InstantiationBudget.h"
+#include "Source/Cuda/Device/Doubts.h"
+#include "Source/Cuda/Device/Omissions.h"
 #include "Source/Cuda/Device/Redefinitions.h"
 #include "Source/Cuda/Device/Resources.h"
 #include "Source/Cuda/Device/UseFinder.h"
-#include "Source/Cuda/Device/Withholding.h"
 #include "Source/Cuda/Filter/Fingerprint.h"
-#include "Source/Cuda/Host/Reach/Launches.h"
+#include "Source/Cuda/Summary/FeaturesInTokens.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
-
-#include <clang/AST/ASTContext.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace cuarch::cuda {
 namespace {
 
 using namespace clang;
 
-/// A source with fewer tokens of its own is read whole, since that costs next to nothing.
-constexpr size_t smallSourceTokens = 3000;
-
-bool isSmall(const Outline &outline) {
-  size_t tokens = 0;
-  for (const Declaration &declaration : outline.declarations())
-    tokens += declaration.isStandIn ? 0 : declaration.end - declaration.begin;
-  return tokens < smallSourceTokens;
-}
-
-/// The names whose addresses a `__device__` variable is initialised with.
-NameSet namesInDeviceTables(const Outline &outline) {
-  NameSet names;
-  for (const Declaration &variable : outline.declarations()) {
-    if (variable.kind != Declaration::Kind::Other || !variable.isDevice || variable.isTemplate)
-      continue;
-    bool isInInitialiser = false;
-    for (size_t at = variable.begin; at < variable.end; ++at) {
-      isInInitialiser |= outline.tokens()[at].isOneOf(tok::equal, tok::l_brace);
-      if (isInInitialiser && outline.nameAt(at) &&
-          !outline.tokens()[at + 1].isOneOf(tok::l_paren, tok::less))
-        names.insert(outline.nameAt(at));
-    }
-  }
-  return names;
-}
-
 class DevicePass {
 public:
-  DevicePass(Scan &scan, const Suspects &suspects, const Survey::Test &isSuspect,
-             Launches &launches, bool isProbe)
-      : scan_(scan), suspects_(suspects), launches_(launches), survey_(scan, isSuspect),
-        failing_(scan.outline()), sharing_(scan.graph().usersOf(suspects.sharedMemory)),
-        varying_(scan.graph().usersOf(scan.markedByArch())),
-        idle_(findPossiblyIdleKernels(scan, varying_)), spared_(scan.outline()),
-        inDeviceTables_(namesInDeviceTables(scan.outline())) {
-    failing_.addAll(suspects.features);
-    if (readsEverything() || isSmall(scan.outline())) {
-      failing_.addAll(scan.select([](const Declaration &) { return true; }));
-      idle_ = varying_;
-    } else if (!isProbe && !idle_.empty()) {
-      spareKernelsWithFallbacks();
-    }
-    // The front end refuses a template only where it is used, and anything else as it stands.
-    for (const Declaration *suspect : suspects.frontEnd.members())
-      if (suspect->isTemplate || suspect->isMember)
-        failing_.add(suspect);
-    failing_ = scan.graph().usersOf(std::move(failing_));
-    failing_.addAll(suspects.frontEnd);
-  }
+  DevicePass(Scan &scan, const Relevance &relevance, const Survey::Test &isSuspect,
+             const std::set<std::string> *onlyKernels)
+      : scan_(scan), ast_(scan.ast()), relevance_(relevance), onlyKernels_(onlyKernels),
+        survey_(scan, isSuspect), finder_(scan, survey_),
+        omissions_(scan, relevance, survey_, reading_), work_(ast_.entryPoints()) {}
 
-  DeviceReading read(KnownReadings &known) {
-    DeclarationSet kernels = kernelsOfInterest();
-    DeclarationSet relevant = scan_.graph().usersOf(kernels);
-    relevant.addAll(failing_);
-    relevant.addAll(findNamesakes(scan_));
-    Slice slice(scan_.source(), scan_.outline(), relevant, Slice::Reading::Device);
-    auto [entry, isNew] = known.try_emplace(
-        {fingerprintOf(scan_, slice, {&kernels, &failing_, &sharing_, &varying_, &idle_}),
-         suspects_.featureNames});
-    if (isNew) {
-      if (!slice.empty()) {
-        if (isTracing())
-          traceReasons(kernels);
-        scan_.parse(slice);
-        readFunctions(survey_.explore(relevant));
-        appendAll(reading_.uses, findRedefinitions(scan_));
-      }
-      readDiagnostics(scan_, varying_, reading_);
-      entry->second = std::move(reading_);
-    }
-    DeviceReading reading = entry->second;
-    readArchBranches(scan_, reading);
-    for (const Declaration *kernel : scan_.kernels().members())
-      if (spared_.contains(*kernel))
-        reading.sparedPlaces.insert(placeOf(*kernel));
-      else if (varying_.contains(*kernel) && !idle_.contains(*kernel))
-        reading.workingPlaces.insert(placeOf(*kernel));
-    return reading;
+  DeviceReading read() {
+    for (const Decl *declaration : ast_.otherDeclarations())
+      readDeclaration(declaration);
+    auto isWanted = [&](const NamedDecl *named) {
+      return isa<FunctionDecl>(named) || relevance_.wanted.declares(named->getIdentifier());
+    };
+    for (size_t next = 0; next < work_.size() || ast_.addVirtualFunctions(work_) ||
+                          ast_.addInstantiations(work_, isWanted) || addTemplatesOfLostLaunches();
+         ++next)
+      readFunction(work_[next]);
+    if (onlyKernels_)
+      return std::move(reading_);
+
+    readGivenFunctors();
+    omissions_.checkDeclarations();
+    reading_.uses = finder_.finish();
+    appendAll(reading_.uses, findRedefinitions(scan_));
+    return std::move(reading_);
   }
 
 private:
-  static bool readsEverything() {
-    const char *trace = std::getenv("CUARCH_TRACE");
-    return trace && StringRef(trace) == "all";
-  }
-
-  void spareKernelsWithFallbacks() {
-    DeclarationSet withholding = findWithholding(scan_);
-    for (const Declaration *kernel :
-         std::exchange(idle_, DeclarationSet(scan_.outline())).members())
-      (withholding.contains(*kernel) ? idle_ : spared_).add(kernel);
-  }
-
-  void traceReasons(const DeclarationSet &kernels) const {
-    auto countIn = [&](const DeclarationSet &set) {
-      return llvm::count_if(kernels.members(), [&](auto *kernel) { return set.contains(*kernel); });
-    };
-    llvm::errs() << concat(scan_.source().input().path, ": parsed for ", kernels.members().size(),
-                           " kernels: ", countIn(sharing_), " share memory, ", countIn(idle_),
-                           " may be idle, ", countIn(failing_),
-                           " may fail. Suspect: ", llvm::join(suspects_.featureNames, ", "), '\n');
-  }
-
-  Place placeOf(const Declaration &declaration) const {
-    return scan_.source().placeOf(
-        SourceRange(scan_.outline().tokens()[declaration.nameToken].getLocation()));
-  }
-
-  bool mayBeEmpty(const Declaration &kernel) const {
-    Name name = scan_.outline().nameAt(kernel.nameToken);
-    return idle_.contains(kernel) && name && launches_.mayLaunchAnyNamed(name->getName().str());
-  }
-
-  DeclarationSet kernelsOfInterest() const {
-    DeclarationSet kernels(scan_.outline());
-    bool anyFunctorFails = llvm::any_of(failing_.members(), [](const Declaration *one) {
-      return one->isDevice && !one->isStandIn;
-    });
-    for (const Declaration *kernel : scan_.kernels().members())
-      if (failing_.contains(*kernel) || sharing_.contains(*kernel) ||
-          suspects_.launchBounds.contains(*kernel) || mayBeEmpty(*kernel) ||
-          (kernel->isTemplate && anyFunctorFails))
-        kernels.add(kernel);
-    return kernels;
-  }
-
-  void readFunctions(std::vector<const FunctionDecl *> functions) {
-    addUninstantiatedKernels(functions);
-    UseFinder finder(scan_, survey_, failing_);
-    InstantiationBudget budget(scan_.ast().context());
-    size_t kernels = 0;
-    size_t wholeKernels = 0;
-    llvm::erase_if(functions, [&](const FunctionDecl *function) {
-      bool mayFail = isEmitted(function) && scan_.couldUse(function, failing_);
-      kernels += mayFail && isKernel(function);
-      bool isFollowed = budget.spend(function, [&] {
-        std::optional<Unresolved> gap = mayFail ? finder.follow(function) : std::nullopt;
-        wholeKernels += mayFail && isKernel(function) && !gap;
-        noteGap(std::move(gap));
-        if (isKernel(function) && isEmitted(function) && !function->isTemplated())
-          readKernel(function);
-      });
-      if (!isFollowed)
-        noteGap(Unresolved{
-            scan_.source().placeOf(SourceRange(function->getLocation())),
-            concat(function->getNameAsString(),
-                   " has more instantiations than can be afforded; only the first were checked")});
-      return !isFollowed;
-    });
-    for (const FunctionDecl *function : functions) {
-      if (!scan_.couldUse(function, failing_))
+  /// A `__device__` variable has nvcc emit the functions whose addresses it holds.
+  void readDeclaration(const Decl *declaration) {
+    if (onlyKernels_ || declaration->isTemplated())
+      return;
+    Summary summary = survey_.summaryOfDeclaration(declaration);
+    finder_.noteWritten(summary);
+    const auto *variable = dyn_cast<VarDecl>(declaration);
+    for (const Link &link : summary.links) {
+      work_.insert(link.to);
+      if (!variable || variable->getType()->isArithmeticType() ||
+          isa<CXXConstructorDecl>(link.to) || link.to->isConstexpr())
         continue;
-      finder.noteWritten(function);
-      if (std::optional<SourceRange> launch = survey_.summaryOf(function).lostLaunch)
-        noteGap(gapAt(scan_.source(), *launch, "the kernel launched here was not understood"));
+      std::optional<size_t> token = ast_.tokenAt(variable->getLocation());
+      if (const Declaration *written = token ? scan_.outline().declarationAt(*token) : nullptr;
+          written && written->isDevice)
+        inDeviceTables_.insert(link.to);
     }
-    reading_.uses = finder.finish();
-    if (isTracing())
-      llvm::errs() << concat(scan_.source().input().path, ": ", wholeKernels, " of ", kernels,
-                             " kernels were analysed to the end\n");
   }
 
-  /// One is enough to tell that the source was not wholly understood.
-  void noteGap(std::optional<Unresolved> gap) {
-    if (gap && reading_.unresolved.empty())
-      reading_.unresolved.push_back(std::move(*gap));
+  void readFunction(const FunctionDecl *function) {
+    if (isKernel(function) && onlyKernels_) {
+      KernelFacts facts{.identity = identityOf(function, ast_)};
+      if (onlyKernels_->contains(facts.identity))
+        readWork(function, facts);
+    } else if (isKernel(function) || (!onlyKernels_ && isEmitted(function))) {
+      Reachable reachable = follow(function, Reach::Certain);
+      if (isKernel(function) && !function->isTemplated())
+        readKernel(function, reachable);
+    } else if (!reached_.contains(function) && scan_.couldUse(function, relevance_.wanted)) {
+      const Summary &summary = survey_.summaryOf(function);
+      finder_.noteWritten(summary);
+      omissions_.checkCompiled(function);
+      appendAll(givenOnHost_, summary.givenFunctors);
+      for (const Link &link : summary.links)
+        work_.insert(link.to);
+    }
+  }
+
+  Reachable follow(const FunctionDecl *root, Reach reach) {
+    Reachable reachable = survey_.reachableFrom(root);
+    for (const FunctionDecl *function : llvm::make_first_range(reachable)) {
+      if (!reached_.insert(function).second)
+        continue;
+      const Summary &summary = survey_.summaryOf(function);
+      omissions_.checkEmitted(function);
+      appendAll(givenOnDevice_, summary.givenFunctors);
+      for (const Link &link : summary.links)
+        if (isKernel(link.to))
+          work_.insert(link.to);
+      if (const FunctionDecl *pattern = function->getTemplateInstantiationPattern())
+        reachedPatterns_.insert(pattern->getLocation());
+    }
+    finder_.follow(root, reachable, reach);
+    return reachable;
+  }
+
+  /// A library may call a functor where its stand-in does not.
+  void readGivenFunctors() {
+    llvm::copy_if(givenOnHost_, std::back_inserter(givenOnDevice_), [&](const Link &given) {
+      return isDeviceCode(given.to, ast_) &&
+             (!ast_.bodyOf(given.from).statement || omissions_.hasDamagedStandIn());
+    });
+    // NOLINTNEXTLINE(modernize-loop-convert): following one may add more
+    for (size_t next = 0; next < givenOnDevice_.size(); ++next) {
+      Link given = givenOnDevice_[next];
+      if (reached_.contains(given.to->getCanonicalDecl()) ||
+          reachedPatterns_.contains(given.to->getLocation()))
+        continue;
+      if (!given.to->isTemplated())
+        follow(given.to, Reach::Possible);
+      else
+        omissions_.checkUncalledFunctor(given);
+    }
   }
 
   /// A launch that was not understood instantiates nothing, and the template stands in.
-  void addUninstantiatedKernels(std::vector<const FunctionDecl *> &functions) {
-    Ast &ast = scan_.ast();
-    DeclarationSet found(scan_.outline());
-    DeclarationSet damaged(scan_.outline());
-    for (const FunctionDecl *function : functions) {
-      if (isKernel(function))
-        found.add(ast.declarationOf(function));
-      else if (!ast.bodyOf(function).fault.empty())
-        damaged.add(ast.declarationOf(function));
-    }
-    for (const FunctionDecl *kernel : ast.functions()) {
-      const Declaration *written = isKernel(kernel) ? ast.declarationOf(kernel) : nullptr;
-      if (written && !found.contains(*written) &&
-          llvm::any_of(scan_.graph().mentioning(kernel->getIdentifier()).members(),
-                       [&](const Declaration *user) { return damaged.contains(*user); }))
-        functions.push_back(kernel);
-    }
+  bool addTemplatesOfLostLaunches() {
+    size_t before = work_.size();
+    for (const FunctionDecl *kernel : ast_.functions())
+      if (!onlyKernels_ && isKernel(kernel) && kernel->isTemplated() &&
+          omissions_.mayHaveLost(kernel) && !reachedPatterns_.contains(kernel->getLocation()))
+        work_.insert(kernel->getCanonicalDecl());
+    return work_.size() > before;
   }
 
-  /// Whether nvcc compiles the function to device code for its own sake.
+  /// Whether nvcc compiles a function that is no kernel to device code for its own sake.
   bool isEmitted(const FunctionDecl *function) const {
-    const Declaration *written = scan_.ast().declarationOf(function);
-    if (!written)
-      return false;
-    if (isKernel(function))
-      return function->isExternallyVisible() || function->isTemplateInstantiation() ||
-             !scan_.graph().mentioning(function->getIdentifier()).empty();
-    if (written->isDevice && inDeviceTables_.contains(function->getIdentifier()))
-      return !function->isTemplated();
+    if (inDeviceTables_.contains(function))
+      return true;
     const CompileOptions &options = scan_.source().input().options;
-    return (options.relocatable || options.unoptimised) && written->isDevice &&
-           function->isExternallyVisible() && !function->getMostRecentDecl()->isInlined() &&
+    const Declaration *written =
+        options.relocatable || options.unoptimised ? ast_.declarationOf(function) : nullptr;
+    return written && written->isDevice && function->isExternallyVisible() &&
+           !function->getMostRecentDecl()->isInlined() &&
            function->getTemplateSpecializationKind() != TSK_ImplicitInstantiation;
   }
 
-  void readKernel(const FunctionDecl *kernel) {
-    Ast &ast = scan_.ast();
-    const Declaration &written = *ast.declarationOf(kernel);
-    KernelFacts facts{.identity = identityOf(kernel, ast),
+  void readKernel(const FunctionDecl *kernel, const Reachable &reachable) {
+    const Declaration *written = ast_.declarationOf(kernel);
+    if (!written || written->isStandIn || !ast_.bodyOf(kernel).statement)
+      return;
+    KernelFacts facts{.identity = identityOf(kernel, ast_),
                       .name = displayName(kernel),
-                      .place = placeOf(written)};
+                      .place = scan_.source().placeOf(
+                          SourceRange(scan_.outline().tokens()[written->nameToken].getLocation()))};
     readLaunchBounds(kernel, scan_.source(), facts);
-    if (scan_.couldUse(kernel, sharing_))
-      readSharedMemory(kernel, scan_, survey_, sharing_, facts);
-    if (mayBeEmpty(written) && launches_.mayLaunch(facts.identity))
-      readWork(kernel, written, facts);
-    if (facts.place && (facts.work != KernelFacts::Work::Some || facts.sharedBytes > 0 ||
-                        facts.minBlocks > 1 || facts.maxThreads > 1024))
+    readSharedMemory(kernel, reachable, ast_, survey_, facts);
+    bool canBeLaunched =
+        kernel->isExternallyVisible() || scan_.graph().isMentioned(kernel->getIdentifier());
+    if (canBeLaunched)
+      readWork(kernel, facts);
+    if (facts.work != KernelFacts::Work::Some)
+      blameGuard(kernel, *written, facts);
+    if (facts.work != KernelFacts::Work::Some || facts.guardedTrap || facts.sharedBytesAtMost > 0 ||
+        facts.minBlocks > 1 || facts.maxThreads > 1024)
       reading_.kernels.push_back(std::move(facts));
   }
 
-  void readWork(const FunctionDecl *kernel, const Declaration &written, KernelFacts &facts) {
-    Interpreter::Result run = Interpreter::run(scan_.ast(), kernel, {.untilFirstEffect = true});
-    if (run.hasEffect || run.gaveUp) {
-      if (scan_.ast().bodyOf(kernel).state != Body::State::Pattern)
-        reading_.working.insert(facts.identity);
-      return;
+  void readWork(const FunctionDecl *kernel, KernelFacts &facts) {
+    Interpreter::Task task{.asksForWork = true};
+    Interpreter::Result run = Interpreter::run(ast_, kernel, task);
+    // That run stopped at the first effect, which a trap may follow.
+    if (run.hasEffect)
+      task.leads = survey_.leadingTo(survey_.reachableFrom(kernel), std::mem_fn(&Summary::traps));
+    if (!task.leads.empty())
+      run = Interpreter::run(ast_, kernel, task);
+    if (isTracing())
+      llvm::errs() << concat("  kernel ", displayName(kernel),
+                             run.hasEffect ? " works"
+                             : run.traps   ? " traps"
+                                           : " is empty",
+                             run.isWhole() ? "" : ", as far as it was followed", " (", run.steps,
+                             " steps)\n");
+    facts.guardedTrap = scan_.source().placeOf(SourceRange(run.guardedTrap));
+    if (run.gaveUp || (run.skippedCode && !run.hasEffect)) {
+      reading_.undecided.insert(facts.identity);
+      if (scan_.couldUse(kernel, relevance_.varying))
+        reading_.addGap(gapAt(scan_.source(), kernel->getLocation(), Gap::Cause::Limit,
+                              concat("whether kernel ", kernel->getNameAsString(),
+                                     " does any work was not found out")));
+    } else if (run.hasEffect) {
+      (run.skippedCode ? reading_.undecided : reading_.working).insert(facts.identity);
+    } else {
+      facts.work = run.traps ? KernelFacts::Work::OnlyTraps : KernelFacts::Work::None;
     }
+  }
+
+  void blameGuard(const FunctionDecl *kernel, const Declaration &written, KernelFacts &facts) {
+    bool restsOnToolkit = scan_.couldUse(kernel, relevance_.byToolkit);
+    bool isDoubtful = false;
     for (const Branch &branch : scan_.source().directives().branches()) {
       if (branch.firstToken <= written.body || branch.firstToken >= written.end)
         continue;
-      if (branch.doubt)
-        return;
-      if (branch.restsOnArch && !facts.guard)
+      isDoubtful |= branch.doubt != nullptr;
+      if ((branch.restsOnArch || branch.restsOnToolkit) && !facts.guard)
         facts.guard = scan_.source().placeOf(branch);
     }
-    facts.work = run.traps ? KernelFacts::Work::OnlyTraps : KernelFacts::Work::None;
+    // A doubt is a gap in itself.
+    if (isDoubtful || (!restsOnToolkit && !scan_.couldUse(kernel, relevance_.varying)))
+      facts.work = KernelFacts::Work::Some;
+    else
+      reading_.emptyKernels.push_back({facts.identity, restsOnToolkit});
+    facts.guardedTrap = {};
   }
 
   Scan &scan_;
-  const Suspects &suspects_;
-  Launches &launches_;
-  Survey survey_;
-  /// The declarations that could come to use something that fails to compile, that could come to
-  /// use static shared memory, and that could differ between architectures.
-  DeclarationSet failing_;
-  DeclarationSet sharing_;
-  DeclarationSet varying_;
-  /// The kernels that may be left without work.
-  DeclarationSet idle_;
-  DeclarationSet spared_;
-  NameSet inDeviceTables_;
+  Ast &ast_;
+  const Relevance &relevance_;
+  const std::set<std::string> *onlyKernels_;
   DeviceReading reading_;
+  Survey survey_;
+  UseFinder finder_;
+  Omissions omissions_;
+  llvm::SetVector<const FunctionDecl *> work_;
+  llvm::DenseSet<const FunctionDecl *> inDeviceTables_;
+  /// What is emitted as device code, and the places of the templates among it.
+  llvm::DenseSet<const FunctionDecl *> reached_;
+  llvm::DenseSet<SourceLocation> reachedPatterns_;
+  std::vector<Link> givenOnHost_;
+  std::vector<Link> givenOnDevice_;
 };
+
+/// The kernels with these identities' names, and the code that instantiates them.
+DeclarationSet findLaunchersOf(const std::set<std::string> &identities, Scan &scan) {
+  NameSet names;
+  for (const std::string &identity : identities)
+    names.insert(scan.source().name(unqualifiedName(identity)));
+  return scan.graph().dependentsOf(scan.select([&](const Declaration &one) {
+    return one.isKernel && names.contains(scan.outline().nameAt(one.nameToken));
+  }));
+}
 
 } // namespace
 
-DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets, bool isProbe,
-                             FeatureJudge &judge, Launches &launches, KnownReadings &known) {
-  Suspects suspects = findSuspects(scan, targets, judge);
-  auto isSuspect = [&](const Feature &feature) { return judge.isSuspect(feature, targets); };
-  return DevicePass(scan, suspects, isSuspect, launches, isProbe).read(known);
+DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets,
+                             const std::set<std::string> *onlyKernels, FeatureJudge &judge,
+                             KnownReadings &known) {
+  Survey::Test isSuspect = [&](const Feature &feature) {
+    return judge.isSuspect(feature, targets);
+  };
+  Relevance relevance = findRelevance(scan);
+  if (onlyKernels)
+    relevance.wanted = findLaunchersOf(*onlyKernels, scan);
+  Slice slice(scan.source(), scan.outline(), relevance.wanted, Slice::Reading::Device);
+  uint64_t fingerprint =
+      isUnfiltered() ? known.size()
+                     : fingerprintOf(scan, slice,
+                                     {&relevance.wanted, &relevance.varying, &relevance.byToolkit});
+  auto [entry, isNew] = known.try_emplace(
+      {fingerprint, onlyKernels ? *onlyKernels : findFeaturesInTokens(scan, slice, isSuspect)});
+  if (isNew) {
+    if (!slice.empty()) {
+      if (isTracing())
+        llvm::errs() << concat(scan.source().input().path, ": parsed for ",
+                               targets.front().arch.sm(), onlyKernels ? ", to compare kernels" : "",
+                               '\n');
+      scan.parse(slice);
+      entry->second = DevicePass(scan, relevance, isSuspect, onlyKernels).read();
+    }
+    entry->second.isComplete = !onlyKernels;
+    readClangErrors(scan, relevance, entry->second);
+  }
+  DeviceReading reading = entry->second;
+  readDirectives(scan, relevance, reading);
+  return reading;
 }
 
 } // namespace cuarch::cuda

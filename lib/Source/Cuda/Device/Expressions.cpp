@@ -1,5 +1,5 @@
+#include "Source/Cuda/Device/Folding.h"
 #include "Source/Cuda/Device/Interpreter.h"
-#include "Source/Cuda/Front/Arithmetic.h"
 
 #include <clang/AST/ASTContext.h>
 
@@ -8,51 +8,6 @@ namespace cuarch::cuda {
 using namespace clang;
 
 namespace {
-
-/// A value as one of `type`. Only integers and addresses are followed.
-Value converted(Value value, QualType type, const ASTContext &context) {
-  if (type->isBooleanType() && (value.isLocal() || value.is(Value::Kind::Constant)))
-    return Value::constant(value.isLocal() || value.number != 0);
-  if (type->isPointerType() || type->isNullPtrType())
-    return value;
-  if (!value.is(Value::Kind::Constant) || !type->isIntegralOrEnumerationType())
-    return Value::derived(value);
-  unsigned width = std::min(context.getIntWidth(type), 64U);
-  uint64_t bits = value.number;
-  return Value::constant(type->isUnsignedIntegerOrEnumerationType()
-                             ? bits & llvm::maskTrailingOnes<uint64_t>(width)
-                             : llvm::SignExtend64(bits, width));
-}
-
-/// Results that hold whatever the operand that is not constant may be.
-std::optional<int64_t> identity(BinaryOperatorKind op, Value left, Value right, bool isUnsigned) {
-  Value zero = Value::constant(0);
-  if (((op == BO_Mul || op == BO_And) && (left == zero || right == zero)) ||
-      (op == BO_Rem && right == Value::constant(1)))
-    return 0;
-  if (isUnsigned && right == zero && (op == BO_LT || op == BO_GE))
-    return op == BO_GE;
-  if (isUnsigned && left == zero && (op == BO_GT || op == BO_LE))
-    return op == BO_LE;
-  if ((op == BO_EQ || op == BO_NE) &&
-      ((left.isLocal() && right == zero) || (right.isLocal() && left == zero)))
-    return op == BO_NE;
-  return std::nullopt;
-}
-
-Value combine(BinaryOperatorKind op, Value left, Value right, QualType operandType) {
-  bool isUnsigned = operandType->isUnsignedIntegerType();
-  if (std::optional<int64_t> result = identity(op, left, right, isUnsigned))
-    return Value::constant(*result);
-  if ((op == BO_Add || op == BO_Sub) && left.isLocal() != right.isLocal())
-    return {Value::Kind::Interior, left.isLocal() ? left.number : right.number};
-  // The top half of 64-bit unsigned numbers is not followed.
-  if (left.is(Value::Kind::Constant) && right.is(Value::Kind::Constant) &&
-      !(isUnsigned && (left.number < 0 || right.number < 0)))
-    if (std::optional<int64_t> result = calculate(op, left.number, right.number))
-      return Value::constant(*result);
-  return Value::derived(left, right);
-}
 
 /// The expression that a wrapper with no meaning of its own stands for, else null.
 const Expr *wrapped(const Expr &expression) {
@@ -83,7 +38,11 @@ Value Interpreter::evaluate(const Expr *expression) {
       execute(part);
     return Value::lost();
   }
-  return compute(*expression);
+  Value value = compute(*expression);
+  for (const FunctionDecl *callee : implicitCalleesOf(*expression))
+    if (state_.isAlive)
+      enterBlind(callee, expression->getSourceRange(), value);
+  return value;
 }
 
 Value Interpreter::compute(const Expr &expression) {
@@ -159,6 +118,7 @@ Value Interpreter::load(const Expr *expression) {
   Value value = evaluate(expression);
   if (!expression || !expression->isGLValue() || isObject(expression->getType()))
     return value;
+  noteRead(value);
   if (expression->getType().isVolatileQualified())
     return Value::runtime();
   value = store_.read(state_.contents, value);
@@ -189,7 +149,7 @@ Value Interpreter::test(const Expr *condition) {
 
 void Interpreter::initialise(Value address, QualType type, const Expr *initialiser) {
   if (isObject(type))
-    store_.copy(state_.contents, address, evaluate(initialiser));
+    store_.copy(state_.contents, address, noteRead(evaluate(initialiser)));
   else
     store_.write(state_.contents, address,
                  type->isReferenceType() ? evaluate(initialiser) : load(initialiser));
@@ -207,10 +167,7 @@ Value Interpreter::evaluateReference(const DeclRefExpr &reference) {
     return evaluateParts(reference);
   if (const auto *function = dyn_cast<FunctionDecl>(named)) {
     // Whoever gets its address may call it.
-    if (!isKernel(function))
-      branch(
-          Value::opaque(),
-          [&] { enterBlind(function, reference.getSourceRange(), Value::opaque()); }, [] {});
+    enterPerhaps({function}, reference.getSourceRange());
     return Value::opaque();
   }
   if (const auto *binding = dyn_cast<BindingDecl>(named); binding && binding->getBinding())
@@ -225,7 +182,14 @@ Value Interpreter::evaluateReference(const DeclRefExpr &reference) {
 
 Value Interpreter::addressOf(const VarDecl &variable, const Expr &reference) {
   Value address = Value::address(store_.cellOf(&variable));
-  if (variable.hasLocalStorage() && !isSharedVariable(&variable))
+  // What a block keeps to itself is no effect of the kernel's.
+  if (isSharedVariable(&variable)) {
+    sharedCells_[address.number] = &variable;
+    result_.sharedReads.try_emplace(&variable, Reach::Unknown);
+    store_.write(state_.contents, address, Value::runtime());
+    return {Value::Kind::Interior, address.number};
+  }
+  if (variable.hasLocalStorage())
     return variable.getType()->isReferenceType() ? store_.read(state_.contents, address) : address;
   if (!variable.getType().isConstant(context_) || !variable.getAnyInitializer())
     return Value::runtime();
@@ -262,6 +226,8 @@ Value Interpreter::evaluateCast(const CastExpr &cast) {
     Value address = evaluate(operand);
     return address.isLocal() ? Value{Value::Kind::Interior, address.number} : address;
   }
+  case CK_PointerToIntegral:
+    return Value::derived(store_.summary(state_.contents, noteRead(evaluate(operand))));
   case CK_Dependent:
     return evaluateParts(cast);
   default:
@@ -343,7 +309,7 @@ Value Interpreter::evaluateChoice(const ConditionalOperator &choice) {
   branch(
       condition, [&] { one = arm(choice.getTrueExpr()); },
       [&] { other = arm(choice.getFalseExpr()); });
-  Value value = Store::merge(one, other, condition);
+  Value value = extremeOf(choice, one, other).value_or(Store::merge(one, other, condition));
   if (!choice.isGLValue() || !byValue)
     return value;
   Value address = Value::address(store_.cellOf(&choice));
@@ -361,6 +327,7 @@ Value Interpreter::evaluateList(const InitListExpr &list) {
   if (record && (record->isUnion() || record->getNumBases() > 0))
     return evaluateParts(list);
   Value object = materialise(list, Value::constant(0));
+  evaluate(list.getArrayFiller());
   if (record)
     for (auto [field, initialiser] : llvm::zip(record->fields(), list.inits()))
       initialise(store_.member(object, field), field->getType(), initialiser);

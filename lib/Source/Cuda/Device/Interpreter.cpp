@@ -13,12 +13,19 @@ using namespace clang;
 namespace {
 
 constexpr size_t maxSteps = 600'000;
-/// A kernel that does nothing does so briefly.
-constexpr size_t maxIdleSteps = 5000;
-constexpr size_t longBodyTokens = 1000;
-constexpr size_t maxCallDepth = 100;
+constexpr size_t maxCallDepth = 200;
 
-bool isTrap(StringRef name) { return llvm::is_contained(trapNames, name); }
+/// Whether a kernel that only called this could not be said to do its work.
+bool isNoWork(StringRef name) {
+  return name == "printf" || name.starts_with("__sync") || name.starts_with("__builtin") ||
+         name.starts_with("cudaGridDependency") || name.starts_with("cudaTriggerProgrammatic");
+}
+
+/// A guard around a whole function, with no other arm, chooses nothing within it.
+bool isUnderChoiceOfArch(SourceLocation location, Ast &ast) {
+  const Branch *guard = ast.source().directives().archGuardAt(location);
+  return guard && (guard->previous || guard->next || ast.outline().declarationAround(guard->firstToken));
+}
 
 bool isTrivialCopy(const FunctionDecl &function) {
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
@@ -41,26 +48,55 @@ bool canChange(QualType parameter) {
 
 } // namespace
 
-bool isNoWork(StringRef name) {
-  return name == "printf" || name.starts_with("__sync") || name.starts_with("__builtin") ||
-         name.starts_with("cudaGridDependency") || name.starts_with("cudaTriggerProgrammatic");
-}
-
 Interpreter::Result Interpreter::run(Ast &ast, const FunctionDecl *kernel, const Task &task) {
   Interpreter interpreter(ast, task);
   interpreter.enterBlind(kernel, {}, Value::runtime());
-  return std::move(interpreter.result_);
+  Result &result = interpreter.result_;
+  if (result.traps && !interpreter.stopped_ && !result.gaveUp)
+    result.hasEffect = interpreter.state_.isAlive && interpreter.state_.hasEffect;
+  return std::move(result);
 }
 
 bool Interpreter::isFinished() {
-  result_.gaveUp |= ++result_.steps > (task_.untilFirstEffect ? maxIdleSteps : maxSteps);
-  return stopped_ || result_.gaveUp || (task_.untilFirstEffect && result_.hasEffect);
+  result_.gaveUp |= !stopped_ && ++result_.steps > maxSteps;
+  return stopped_ || result_.gaveUp;
 }
 
-void Interpreter::noteTrap() {
-  result_.traps = true;
+void Interpreter::noteEffect() {
+  if (!state_.isAlive || stopped_ || result_.gaveUp)
+    return;
+  result_.hasEffect = state_.hasEffect = true;
+  stopped_ |= task_.asksForWork && task_.leads.empty();
+}
+
+void Interpreter::noteTrap(SourceLocation location) {
   // nvcc keeps the code that follows a trap, though it never runs.
-  stopped_ |= task_.untilFirstEffect && control_.is(Value::Kind::Constant) && jumps_ == 0;
+  if (!task_.asksForWork || !state_.isAlive)
+    return;
+  result_.traps = true;
+  state_.isAlive = false;
+  for (const Frame &caller : llvm::reverse(frames_)) {
+    if (caller.conditions != conditions_)
+      return;
+    if (isUnderChoiceOfArch(location, ast_)) {
+      ++guardedTraps_;
+      if (state_.reach == Reach::Certain || result_.guardedTrap.isInvalid())
+        result_.guardedTrap = location;
+      return;
+    }
+    location = caller.link.range.getBegin();
+  }
+}
+
+Value Interpreter::noteRead(Value address) {
+  const VarDecl *variable = address.isLocal() ? sharedCells_.lookup(address.number) : nullptr;
+  if (!variable || !task_.sharedVariables.contains(variable) || !state_.isAlive)
+    return address;
+  Reach &reach = result_.sharedReads[variable];
+  if (state_.reach == Reach::Certain && reach != Reach::Certain)
+    stopped_ |= ++certainSites_ == task_.sharedVariables.size();
+  reach = std::min(reach, state_.reach);
+  return address;
 }
 
 void Interpreter::visit(const Expr &site) {
@@ -87,8 +123,11 @@ Value Interpreter::enter(const Body &body, Frame callee, llvm::function_ref<void
   size_t jumpsBefore = jumps_;
   if (body.state == Body::State::Pattern)
     state_.reach = std::max(before, Reach::Possible);
-  if (body.state != Body::State::Whole)
+  if (body.state != Body::State::Whole) {
+    result_.skippedCode |= task_.asksForWork;
     noteEffect();
+  }
+  callee.conditions = conditions_;
   callee.body = &body;
   callee.result = store_.cellOf(body.statement);
   frames_.push_back(std::move(callee));
@@ -105,6 +144,8 @@ Value Interpreter::enter(const Body &body, Frame callee, llvm::function_ref<void
   execute(body.statement);
   selection_ = selection;
   join(frame().returned);
+  for (const ParmVarDecl *parameter : body.function->parameters())
+    destroy(*parameter);
 
   Value result = Value::address(frame().result);
   for (Cell local : frame().locals)
@@ -127,36 +168,43 @@ void Interpreter::enterBlind(const FunctionDecl *function, SourceRange range, Va
   });
 }
 
+void Interpreter::enterPerhaps(const Functions &functions, SourceRange range) {
+  for (const FunctionDecl *function : functions)
+    if (!isKernel(function))
+      branch(Value::opaque(), [&] { enterBlind(function, range, Value::opaque()); }, [] {});
+}
+
+bool Interpreter::cannotMatter(const FunctionDecl &callee) const {
+  return !task_.leads.contains(callee.getCanonicalDecl()) &&
+         (onlyComputesType(callee) ||
+          (task_.asksForWork && state_.hasEffect && !callee.getReturnType()->isIntegralOrEnumerationType()));
+}
+
 Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
   if (call.name == asmName || call.name == volatileAsmName)
-    return evaluateAsm(call);
+    return evaluateAsm(site, call);
   bool isResultUnused = &site == discarded_;
   bool constructs = isa<CXXConstructExpr>(site);
   Value self = constructs ? materialise(site, Value::opaque()) : Value::opaque();
   if (call.object)
     self = call.object->getType()->isPointerType() ? load(call.object) : evaluate(call.object);
   if (call.callee && isTrivialCopy(*call.callee) && call.arguments.size() == 1) {
+    store_.copy(state_.contents, self, noteRead(evaluate(call.arguments[0])));
     if (!self.isLocal())
       noteEffect();
-    store_.copy(state_.contents, self, evaluate(call.arguments[0]));
     return self;
   }
 
   // They are kept unless the optimiser can follow the object.
-  if (!task_.untilFirstEffect)
-    for (const FunctionDecl *method : virtualFunctionsMadeBy(call.callee))
-      branch(
-          Value::opaque(), [&] { enterBlind(method, site.getSourceRange(), Value::opaque()); },
-          [] {});
-  if (task_.untilFirstEffect && call.callee && isTakenToWork(*call.callee)) {
-    noteEffect();
-    return Value::opaque();
-  }
-  const Body *body = call.callee && !isKernel(call.callee) && !onlyComputesType(*call.callee)
+  if (!task_.asksForWork)
+    enterPerhaps(virtualFunctionsMadeBy(call.callee), site.getSourceRange());
+  const Body *body = call.callee && !isKernel(call.callee) && !cannotMatter(*call.callee)
                          ? &ast_.bodyOf(call.callee)
                          : nullptr;
-  if (!body || !body->statement || frames_.size() > maxCallDepth ||
-      llvm::any_of(frames_, [&](const Frame &caller) { return caller.body == body; })) {
+  bool isTooDeep = frames_.size() > maxCallDepth ||
+                   llvm::any_of(frames_, [&](const Frame &caller) { return caller.body == body; });
+  if (!body || !body->statement || isTooDeep) {
+    result_.skippedCode |= body && isTooDeep && task_.leads.contains(call.callee->getCanonicalDecl());
     Value result = callUnseen(site, call, self);
     return constructs ? self : materialise(site, result);
   }
@@ -168,6 +216,8 @@ Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
     arguments.push_back(parameter->getType()->isReferenceType() || isObject(parameter->getType())
                             ? evaluate(argument)
                             : load(argument));
+  for (const Expr *variadic : ArrayRef(call.arguments).drop_front(arguments.size()))
+    load(variadic);
   if (!state_.isAlive)
     return Value::opaque();
   const Expr *named = call.function ? call.function->IgnoreParenImpCasts() : &site;
@@ -190,17 +240,6 @@ Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
   Value object = materialise(site, Value::opaque());
   store_.copy(state_.contents, object, result);
   return object;
-}
-
-/// A long function with no test of the architecture does work, and may be costly to instantiate.
-bool Interpreter::isTakenToWork(const FunctionDecl &function) const {
-  const Declaration *written = ast_.declarationOf(&function);
-  if (!written || written->end - written->body < longBodyTokens)
-    return false;
-  return llvm::none_of(ast_.source().directives().branches(), [&](const Branch &branch) {
-    return branch.restsOnArch && branch.firstToken > written->body &&
-           branch.firstToken < written->end;
-  });
 }
 
 /// In a lambda, `this` is that of the function in which it is written.
@@ -227,7 +266,7 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
       changed.push_back(self);
   }
   for (auto [index, argument] : llvm::enumerate(call.arguments)) {
-    Value value = evaluate(argument);
+    Value value = noteRead(evaluate(argument));
     result = Value::derived(result, store_.summary(state_.contents, value));
     if (!call.callee || (index < call.callee->getNumParams() &&
                          canChange(call.callee->getParamDecl(index)->getType())))
@@ -242,36 +281,37 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
     return load(call.arguments[0]);
   state_.isAlive &= call.name != "__builtin_unreachable";
   if (isTrap(call.name)) {
-    noteTrap();
+    noteTrap(site.getBeginLoc());
   } else if (!isNoWork(call.name) && !(call.callee && call.callee->isTrivial())) {
     for (Value address : changed)
       assign(address.isLocal() ? Value{Value::Kind::Interior, address.number} : address, result);
-    if (!call.callee || !ast_.source().isStandIn(call.callee->getLocation()) ||
+    if (!call.callee || (!ast_.source().isStandIn(call.callee->getLocation()) && !onlyComputesType(*call.callee)) ||
         (call.callee->getReturnType()->isVoidType() && !isa<CXXConstructExpr>(site)))
       noteEffect();
   }
   return result;
 }
 
-Value Interpreter::evaluateAsm(const Call &call) {
+Value Interpreter::evaluateAsm(const Expr &site, const Call &call) {
   const auto *text = call.arguments.empty()
                          ? nullptr
                          : dyn_cast<StringLiteral>(call.arguments[0]->IgnoreParenImpCasts());
   bool hasOutputs = false;
   for (const Expr *operand : ArrayRef(call.arguments).drop_front(text ? 1 : 0)) {
-    Value value = load(operand);
+    Value value = noteRead(load(operand));
     // An input is in parentheses, and an output's address is taken.
     if (isa<UnaryOperator>(operand->IgnoreImpCasts())) {
       assign(value, Value::runtime());
       hasOutputs = true;
     }
   }
-  if (task_.untilFirstEffect && text && text->isOrdinary() && call.name == volatileAsmName)
+  if (task_.asksForWork && text && text->isOrdinary() && call.name == volatileAsmName)
     for (const PtxInstruction &instruction : parsePtx(text->getString())) {
-      if (isTrap(instruction.name))
-        noteTrap();
-      else if (!hasOutputs || !instruction.name.starts_with("mov"))
-        result_.hasEffect |= !instruction.name.starts_with('%');
+      // One with a predicate may not trap.
+      if (isTrap(instruction.name) && !text->getString().contains('@'))
+        noteTrap(site.getBeginLoc());
+      else if (!instruction.name.starts_with('%') && !(hasOutputs && instruction.name.starts_with("mov")))
+        noteEffect();
     }
   return Value::opaque();
 }

@@ -5,14 +5,6 @@
 
 namespace cuarch::cuda {
 
-/// The functions and instructions that end a kernel with an error.
-inline constexpr std::array<llvm::StringLiteral, 8> trapNames{
-    "__trap", "__brkpt",        "__assert_fail", "__assertfail",
-    "abort",  "__builtin_trap", "trap",          "brkpt"};
-
-/// Whether a kernel that only called this could not be said to do its work.
-bool isNoWork(llvm::StringRef name);
-
 /// How sure it is that nvcc keeps a piece of code, surest first.
 enum class Reach {
   /// Every condition on the way is true, or is only decided as the kernel runs.
@@ -21,6 +13,8 @@ enum class Reach {
   Possible,
   /// A condition rests on something that is missing.
   Doubtful,
+  /// The interpreter did not get as far.
+  Unknown,
 };
 
 /// How a kernel gets to an expression.
@@ -38,17 +32,31 @@ public:
     std::unordered_map<const clang::Expr *, bool> sites;
     /// Loops with constant bounds are run turn by turn in these functions.
     const Reachable *unrollIn = nullptr;
-    /// Stop at the first thing that the kernel does.
-    bool untilFirstEffect = false;
+    /// Look out for reads of these static shared variables.
+    llvm::DenseSet<const clang::VarDecl *> sharedVariables;
+    /// Find whether the kernel does anything, and comes to its end. A trap then ends a path.
+    bool asksForWork = false;
+    /// The functions that could lead to what is looked for; for `asksForWork`, to a trap.
+    llvm::DenseSet<const clang::FunctionDecl *> leads;
   };
 
   struct Result {
     llvm::DenseMap<const clang::Expr *, Visit> visits;
+    /// Each shared variable that is named. One that is not seen to be read is `Unknown`.
+    llvm::DenseMap<const clang::VarDecl *, Reach> sharedReads;
+    /// Some path writes outside the block's own memory, and does not trap.
     bool hasEffect = false;
     bool traps = false;
-    /// It ran out of steps, so a site that was not visited may be live.
+    /// A call, on some paths only, of a function that an architecture's guard leaves to trap.
+    clang::SourceLocation guardedTrap;
+    /// It ran out of steps.
     bool gaveUp = false;
+    /// It passed over a recursion, a backward `goto` or code that was not understood.
+    bool skippedCode = false;
     size_t steps = 0;
+
+    /// Whether what was not visited is dead.
+    bool isWhole() const { return !gaveUp && !skippedCode; }
   };
 
   static Result run(Ast &ast, const clang::FunctionDecl *kernel, const Task &task);
@@ -59,6 +67,7 @@ private:
     Contents contents = Contents();
     Reach reach = Reach::Certain;
     bool isAlive = true;
+    bool hasEffect = false;
     /// The least foldable condition under which it jumped, for the join that follows.
     Value chooser = Value::constant(0);
   };
@@ -77,7 +86,10 @@ private:
     Junction *broken = nullptr;
     Junction *continued = nullptr;
     std::map<const clang::LabelDecl *, Junction> labels;
+    llvm::SmallPtrSet<const clang::LabelDecl *, 2> passedLabels;
     std::vector<Cell> locals;
+    /// `conditions_` at its start.
+    size_t conditions = 0;
   };
 
   /// The `switch` whose labels are being met.
@@ -93,11 +105,13 @@ private:
   void execute(const clang::Stmt *statement);
   void executeControl(const clang::Stmt &statement);
   void executeLoop(const clang::Expr *condition, llvm::ArrayRef<const clang::Stmt *> body,
-                   const clang::Expr *increment, bool testsFirst);
+                   const clang::Expr *increment, bool testsFirst,
+                   const clang::DeclStmt *conditionVariable = nullptr);
   void executeSwitch(const clang::SwitchStmt &statement);
   void executeLabel(const clang::SwitchCase &label);
   void declare(const clang::VarDecl &variable);
   void destroyLocals(const clang::CompoundStmt &block);
+  void destroy(const clang::VarDecl &variable);
   /// Runs the arms that `test` allows, and joins them.
   void branch(Value test, llvm::function_ref<void()> whenTrue,
               llvm::function_ref<void()> whenFalse);
@@ -130,15 +144,20 @@ private:
 
   // Interpreter.cpp
   Value evaluateCall(const clang::Expr &site, const Call &call);
-  Value evaluateAsm(const Call &call);
-  bool isTakenToWork(const clang::FunctionDecl &function) const;
+  Value evaluateAsm(const clang::Expr &site, const Call &call);
+  /// Whether the callee's body can tell nothing that the task asks.
+  bool cannotMatter(const clang::FunctionDecl &callee) const;
+  /// Runs functions that may be called through an address, or by a library.
+  void enterPerhaps(const Functions &functions, clang::SourceRange range);
   Value lambdaSelf(const clang::FunctionDecl &lambda) const;
   Value callUnseen(const clang::Expr &site, const Call &call, Value self);
   Value enter(const Body &body, Frame frame, llvm::function_ref<void()> bindParameters);
   void enterBlind(const clang::FunctionDecl *function, clang::SourceRange range, Value arguments);
   void visit(const clang::Expr &site);
-  void noteEffect() { result_.hasEffect = true; }
-  void noteTrap();
+  void noteEffect();
+  void noteTrap(clang::SourceLocation location);
+  /// Notes that memory is read at the address, which matters where it is shared.
+  Value noteRead(Value address);
   bool isFinished();
   Frame &frame() { return frames_.back(); }
 
@@ -153,7 +172,11 @@ private:
   const clang::Expr *discarded_ = nullptr;
   /// The least foldable of the conditions that the code being run stands under.
   Value control_ = Value::constant(0);
+  /// How many conditions that are not constant it stands under.
+  size_t conditions_ = 0;
   size_t jumps_ = 0;
+  size_t guardedTraps_ = 0;
+  llvm::DenseMap<Cell, const clang::VarDecl *> sharedCells_;
   size_t certainSites_ = 0;
   bool stopped_ = false;
   Result result_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Source/Cuda/Device/DevicePass.h"
+#include "Source/Cuda/Device/Reading.h"
 
 namespace cuarch::cuda {
 

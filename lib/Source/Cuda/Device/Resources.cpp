@@ -11,26 +11,63 @@ using namespace clang;
 
 namespace {
 
-uint64_t sizeOf(const VarDecl &variable) {
+/// More than any GPU has.
+constexpr uint64_t unbounded = uint64_t{1} << 32;
+
+struct Size {
+  uint64_t least = 0;
+  uint64_t most = unbounded;
+};
+
+/// By how much the real type may exceed the stand-ins in it, which mark their upper bounds.
+uint64_t slackOf(QualType type, const ASTContext &context) {
+  if (const ConstantArrayType *array = context.getAsConstantArrayType(type))
+    return std::min(array->getZExtSize() * slackOf(array->getElementType(), context), unbounded);
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition())
+    return 0;
+  record = record->getDefinition();
+  if (const AnnotateAttr *bound = findAnnotation(record, "at-most")) {
+    int64_t most = bound->args().empty() ? unbounded : foldedValue(*bound->args_begin(), context).value_or(unbounded);
+    return std::max<int64_t>(most - context.getTypeSizeInChars(type).getQuantity(), 0);
+  }
+  uint64_t slack = 0;
+  for (const CXXBaseSpecifier &base : record->bases())
+    slack += slackOf(base.getType(), context);
+  for (const FieldDecl *field : record->fields())
+    slack = record->isUnion() ? std::max(slack, slackOf(field->getType(), context))
+                              : slack + slackOf(field->getType(), context);
+  return slack;
+}
+
+Size sizeOf(const VarDecl &variable) {
   QualType type = variable.getType();
   const RecordDecl *record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
   if (variable.isInvalidDecl() || type->isInstantiationDependentType() ||
       type->isIncompleteType() || !type->isConstantSizeType() ||
       (record && record->isInvalidDecl()))
-    return 0;
-  return variable.getASTContext().getTypeSizeInChars(type).getQuantity();
+    return {};
+  const ASTContext &context = variable.getASTContext();
+  uint64_t bytes = context.getTypeSizeInChars(type).getQuantity();
+  return {bytes, bytes + slackOf(type, context)};
 }
 
-void addUp(ArrayRef<SharedRead> reads, const Preprocessed &source, KernelFacts &facts) {
-  llvm::DenseSet<const VarDecl *> counted;
+/// Counts the variables that are read at least as surely as `reach`.
+void addUp(const llvm::MapVector<const VarDecl *, Reach> &variables, Reach reach,
+           const Preprocessed &source, KernelFacts &facts) {
   uint64_t largest = 0;
-  facts.sharedBytes = 0;
-  for (const SharedRead &read : reads) {
-    uint64_t size = counted.insert(read.variable).second ? sizeOf(*read.variable) : 0;
-    facts.sharedBytes += size;
-    if (size > largest) {
-      largest = size;
-      facts.largestSharedVariable = source.placeOf(read.variable->getLocation());
+  facts.sharedBytes = facts.sharedBytesAtMost = 0;
+  facts.sharedIsCertain = true;
+  for (const auto &[variable, own] : variables) {
+    Size size = sizeOf(*variable);
+    facts.sharedBytesAtMost += size.most;
+    if (own > reach)
+      continue;
+    facts.sharedBytes += size.least;
+    facts.sharedIsCertain &= own == Reach::Certain;
+    if (size.least > largest) {
+      largest = size.least;
+      facts.largestSharedVariable = source.placeOf(variable->getLocation());
     }
   }
 }
@@ -47,33 +84,32 @@ void readLaunchBounds(const FunctionDecl *kernel, const Preprocessed &source, Ke
   facts.boundsPlace = source.placeOf(bounds->getLocation());
 }
 
-void readSharedMemory(const FunctionDecl *kernel, Scan &scan, Survey &survey,
-                      const DeclarationSet &sharing, KernelFacts &facts) {
-  std::vector<SharedRead> reads;
-  for (const auto &[function, link] : survey.reachableFrom(kernel, sharing))
-    llvm::append_range(reads, survey.summaryOf(function).sharedReads);
-  addUp(reads, scan.source(), facts);
+void readSharedMemory(const FunctionDecl *kernel, const Reachable &reachable, Ast &ast,
+                      Survey &survey, KernelFacts &facts) {
+  llvm::MapVector<const VarDecl *, Reach> variables;
+  for (const FunctionDecl *function : llvm::make_first_range(reachable))
+    for (const VarDecl *variable : survey.summaryOf(function).sharedVariables)
+      variables[variable] = Reach::Certain;
+  addUp(variables, Reach::Certain, ast.source(), facts);
   // No architecture refuses this much, so dead code is not worth finding.
-  if (facts.sharedBytes <= BlockLimits::builtin().sharedBytes)
+  uint64_t usual = BlockLimits::builtin().sharedBytes;
+  if (facts.sharedBytesAtMost <= usual)
     return;
 
-  Interpreter::Task task;
-  for (const SharedRead &read : reads)
-    task.sites.emplace(read.site, false);
-  Interpreter::Result run = Interpreter::run(scan.ast(), kernel, task);
-  llvm::DenseSet<const VarDecl *> certain;
-  llvm::erase_if(reads, [&](const SharedRead &read) {
-    auto visit = run.visits.find(read.site);
-    if (visit == run.visits.end())
-      return !run.gaveUp;
-    if (visit->second.reach == Reach::Certain)
-      certain.insert(read.variable);
-    return visit->second.reach == Reach::Doubtful ||
-           scan.source().directives().doubtAt(read.variable->getLocation());
-  });
-  addUp(reads, scan.source(), facts);
-  facts.sharedIsCertain =
-      llvm::all_of(reads, [&](const SharedRead &read) { return certain.contains(read.variable); });
+  Interpreter::Task task{.unrollIn = &reachable};
+  task.sharedVariables.insert_range(llvm::make_first_range(variables));
+  task.leads = survey.leadingTo(
+      reachable, [](const Summary &summary) { return !summary.sharedVariables.empty(); });
+  Interpreter::Result run = Interpreter::run(ast, kernel, task);
+  variables.remove_if(
+      [&](const auto &entry) { return run.isWhole() && !run.sharedReads.contains(entry.first); });
+  for (auto &[variable, reach] : variables)
+    reach = ast.source().directives().doubtAt(variable->getLocation())
+                ? Reach::Doubtful
+                : run.sharedReads.lookup_or(variable, Reach::Unknown);
+  addUp(variables, Reach::Certain, ast.source(), facts);
+  if (facts.sharedBytes <= usual)
+    addUp(variables, Reach::Possible, ast.source(), facts);
 }
 
 } // namespace cuarch::cuda

@@ -9,7 +9,7 @@ void readLaunchBounds(const clang::FunctionDecl *kernel, const Preprocessed &sou
                       KernelFacts &facts);
 
 /// Adds up the static shared variables that the kernel reads. nvcc drops the others.
-void readSharedMemory(const clang::FunctionDecl *kernel, Scan &scan, Survey &survey,
-                      const DeclarationSet &sharing, KernelFacts &facts);
+void readSharedMemory(const clang::FunctionDecl *kernel, const Reachable &reachable, Ast &ast,
+                      Survey &survey, KernelFacts &facts);
 
 } // namespace cuarch::cuda

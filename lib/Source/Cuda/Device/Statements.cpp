@@ -20,13 +20,6 @@ Reach reachUnder(Value test) {
 
 Value lessFoldable(Value one, Value other) { return one.kind < other.kind ? other : one; }
 
-const FunctionDecl *destructorOf(const VarDecl &variable) {
-  const CXXRecordDecl *record = variable.getType()->getAsCXXRecordDecl();
-  return record && record->hasDefinition() && record->hasUserDeclaredDestructor()
-             ? record->getDestructor()
-             : nullptr;
-}
-
 } // namespace
 
 void Interpreter::execute(const Stmt *statement) {
@@ -40,6 +33,7 @@ void Interpreter::execute(const Stmt *statement) {
     executeLabel(*label);
   } else if (const auto *target = dyn_cast<LabelStmt>(statement)) {
     join(frame().labels[target->getDecl()]);
+    frame().passedLabels.insert(target->getDecl());
     execute(target->getSubStmt());
   } else if (!state_.isAlive) {
     return;
@@ -64,9 +58,11 @@ void Interpreter::executeControl(const Stmt &statement) {
         [&] { execute(choice->getElse()); });
   } else if (const auto *counted = dyn_cast<ForStmt>(&statement)) {
     execute(counted->getInit());
-    executeLoop(counted->getCond(), {counted->getBody()}, counted->getInc(), true);
+    executeLoop(counted->getCond(), {counted->getBody()}, counted->getInc(), true,
+                counted->getConditionVariableDeclStmt());
   } else if (const auto *loop = dyn_cast<WhileStmt>(&statement)) {
-    executeLoop(loop->getCond(), {loop->getBody()}, nullptr, true);
+    executeLoop(loop->getCond(), {loop->getBody()}, nullptr, true,
+                loop->getConditionVariableDeclStmt());
   } else if (const auto *repeat = dyn_cast<DoStmt>(&statement)) {
     executeLoop(repeat->getCond(), {repeat->getBody()}, nullptr, false);
   } else if (const auto *range = dyn_cast<CXXForRangeStmt>(&statement)) {
@@ -82,6 +78,7 @@ void Interpreter::executeControl(const Stmt &statement) {
                  exit->getRetValue());
     jump(frame().returned);
   } else if (const auto *go = dyn_cast<GotoStmt>(&statement)) {
+    result_.skippedCode |= frame().passedLabels.contains(go->getLabel());
     jump(frame().labels[go->getLabel()]);
   } else if (isa<BreakStmt>(statement) && frame().broken) {
     jump(*frame().broken);
@@ -100,6 +97,11 @@ void Interpreter::declare(const VarDecl &variable) {
   if (!llvm::is_contained(frame().locals, cell))
     frame().locals.push_back(cell);
   const Expr *initialiser = variable.getInit();
+  // Clang has already worked a constant out, perhaps through a long table.
+  const APValue *constant = variable.isConstexpr() ? variable.getEvaluatedValue() : nullptr;
+  if (constant && constant->isInt())
+    return store_.write(state_.contents, Value::address(cell),
+                        Value::constant(constant->getInt().extOrTrunc(64).getSExtValue()));
   if (initialiser && !variable.isReferenced())
     discarded_ = initialiser->IgnoreParenCasts();
   if (initialiser)
@@ -107,9 +109,14 @@ void Interpreter::declare(const VarDecl &variable) {
   else
     store_.write(state_.contents, Value::address(cell),
                  variable.isInvalidDecl() ? Value::lost() : Value::opaque());
+  if (const auto *unpacked = dyn_cast<DecompositionDecl>(&variable))
+    for (const BindingDecl *binding : unpacked->bindings())
+      if (const VarDecl *holder = binding->getHoldingVar())
+        declare(*holder);
   // This stands for every jump out of its block.
-  if (const FunctionDecl *destructor = destructorOf(variable))
-    enterBlind(destructor, variable.getLocation(), Value::opaque());
+  if (!task_.asksForWork)
+    for (const FunctionDecl *destructor : destructorsOf(variable.getType()))
+      enterBlind(destructor, variable.getLocation(), Value::opaque());
 }
 
 void Interpreter::destroyLocals(const CompoundStmt &block) {
@@ -117,9 +124,18 @@ void Interpreter::destroyLocals(const CompoundStmt &block) {
     if (const auto *declarations = dyn_cast<DeclStmt>(statement))
       for (const Decl *declaration : declarations->decls())
         if (const auto *variable = dyn_cast<VarDecl>(declaration);
-            variable && variable->hasLocalStorage() && state_.isAlive && destructorOf(*variable))
-          enterBlind(destructorOf(*variable), variable->getLocation(),
-                     Value::address(store_.cellOf(variable)));
+            variable && variable->hasLocalStorage())
+          destroy(*variable);
+}
+
+void Interpreter::destroy(const VarDecl &variable) {
+  for (const FunctionDecl *destructor : destructorsOf(variable.getType())) {
+    // A destructor that a jump runs may be all the work that the kernel does.
+    if (state_.isAlive)
+      enterBlind(destructor, variable.getLocation(), Value::address(store_.cellOf(&variable)));
+    else
+      result_.skippedCode |= task_.asksForWork && !result_.traps;
+  }
 }
 
 void Interpreter::absorb(State &into, State other, Value chooser) const {
@@ -131,6 +147,7 @@ void Interpreter::absorb(State &into, State other, Value chooser) const {
   }
   store_.merge(into.contents, other.contents, chooser);
   into.reach = std::min(into.reach, other.reach);
+  into.hasEffect |= other.hasEffect;
 }
 
 void Interpreter::jump(Junction &junction) {
@@ -161,9 +178,11 @@ void Interpreter::branch(Value test, llvm::function_ref<void()> whenTrue,
   Value outer = std::exchange(control_, lessFoldable(control_, test));
   state_.reach = std::max(before, reachUnder(test));
   State other = state_;
+  ++conditions_;
   whenTrue();
   std::swap(state_, other);
   whenFalse();
+  --conditions_;
   absorb(state_, std::move(other), test);
   control_ = outer;
   // Whichever way the test goes, what follows is reached.
@@ -172,7 +191,8 @@ void Interpreter::branch(Value test, llvm::function_ref<void()> whenTrue,
 }
 
 void Interpreter::executeLoop(const Expr *condition, ArrayRef<const Stmt *> body,
-                              const Expr *increment, bool testsFirst) {
+                              const Expr *increment, bool testsFirst,
+                              const DeclStmt *conditionVariable) {
   Junction broken;
   Junction continued;
   Junction *outerBroken = std::exchange(frame().broken, &broken);
@@ -187,7 +207,10 @@ void Interpreter::executeLoop(const Expr *condition, ArrayRef<const Stmt *> body
     join(continued);
     execute(increment);
   };
-  auto goesOn = [&] { return condition ? test(condition) : Value::constant(1); };
+  auto goesOn = [&] {
+    execute(conditionVariable);
+    return condition ? test(condition) : Value::constant(1);
+  };
   bool unrolls = task_.unrollIn && task_.unrollIn->contains(frame().link.to->getCanonicalDecl());
   Value more = testsFirst ? goesOn() : Value::constant(1);
   for (int turns = 0; more == Value::constant(1) && state_.isAlive; ++turns) {
@@ -200,7 +223,18 @@ void Interpreter::executeLoop(const Expr *condition, ArrayRef<const Stmt *> body
   // whatever the first changed as no longer constant.
   for (int turns = 0; turns < 2 && state_.isAlive && more != Value::constant(0); ++turns) {
     bool isEndless = !condition || foldedValue(condition, context_);
-    branch(isEndless ? Value::runtime() : Value::derived(more), turn, [] {});
+    size_t traps = guardedTraps_;
+    size_t jumps = jumps_;
+    bool alwaysTraps = false;
+    branch(
+        isEndless ? Value::runtime() : Value::derived(more),
+        [&] {
+          turn();
+          alwaysTraps = !state_.isAlive && guardedTraps_ > traps && jumps_ == jumps;
+        },
+        [] {});
+    // A kernel that works only where its loop makes no turn does not work.
+    state_.isAlive &= !alwaysTraps;
     more = state_.isAlive ? goesOn() : more;
   }
 
@@ -238,7 +272,9 @@ void Interpreter::executeSwitch(const SwitchStmt &statement) {
   Junction *outerBroken = std::exchange(frame().broken, &broken);
   Selection *outerSelection = std::exchange(selection_, &selection);
   Value outerControl = std::exchange(control_, lessFoldable(control_, selection.value));
+  conditions_ += !isConstant;
   execute(statement.getBody());
+  conditions_ -= !isConstant;
   control_ = outerControl;
   selection_ = outerSelection;
   frame().broken = outerBroken;

@@ -19,6 +19,7 @@ struct Value {
     /// An address somewhere inside that cell.
     Interior,
     /// It depends on a kernel's parameter, a thread's index or memory, so no compiler can fold it.
+    /// It lies between `number` and `highest`.
     Runtime,
     /// cuarch cannot fold it, but nvcc might.
     Opaque,
@@ -28,16 +29,21 @@ struct Value {
 
   Kind kind = Kind::Opaque;
   int64_t number = 0;
+  int64_t highest = 0;
 
-  static Value constant(int64_t number) { return {Kind::Constant, number}; }
+  static Value constant(int64_t number) { return {Kind::Constant, number, number}; }
   static Value address(Cell cell) { return {Kind::Address, cell}; }
-  static Value runtime() { return {Kind::Runtime}; }
+  static Value runtime() { return between(INT64_MIN, INT64_MAX); }
+  static Value between(int64_t lowest, int64_t highest) {
+    return {lowest == highest ? Kind::Constant : Kind::Runtime, lowest, highest};
+  }
   static Value opaque() { return {Kind::Opaque}; }
   static Value lost() { return {Kind::Lost}; }
   /// The result of an operation that is not worked out.
   static Value derived(Value one, Value other = constant(0));
 
   bool is(Kind other) const { return kind == other; }
+  bool hasRange() const { return is(Kind::Constant) || is(Kind::Runtime); }
   bool isLocal() const { return is(Kind::Address) || is(Kind::Interior); }
   bool operator==(const Value &) const = default;
 };

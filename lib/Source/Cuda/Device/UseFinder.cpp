@@ -1,16 +1,13 @@
 #include "Source/Cuda/Device/UseFinder.h"
 
-#include "Source/Cuda/Device/Diagnostics.h"
-#include "Support/Strings.h"
-
 namespace cuarch::cuda {
 
 using namespace clang;
 
 namespace {
 
-/// For all the kernels of a pass. Past it, what could be reached is only possible.
-constexpr size_t maxStepsOfPass = 6'000'000;
+/// For all the kernels of a pass.
+constexpr size_t maxStepsOfPass = 20'000'000;
 
 std::vector<Link> chainTo(const FunctionDecl *function, const Reachable &reachable) {
   std::vector<Link> chain;
@@ -21,19 +18,11 @@ std::vector<Link> chainTo(const FunctionDecl *function, const Reachable &reachab
 
 } // namespace
 
-std::optional<Unresolved> UseFinder::follow(const FunctionDecl *root) {
-  Reachable reachable = survey_.reachableFrom(root, relevant_);
-  std::optional<Unresolved> gap;
+void UseFinder::follow(const FunctionDecl *root, const Reachable &reachable, Reach reach) {
+  rootReach_ = reach;
   Pending pending;
   for (const FunctionDecl *function : llvm::make_first_range(reachable)) {
-    const Summary &summary = survey_.summaryOf(function);
-    const Body &body = *summary.body;
-    if (!gap && body.statement && body.state != Body::State::Whole &&
-        !scan_.source().isStandIn(body.function->getLocation()))
-      gap = gapAt(scan_.source(), body.function->getLocation(),
-                  concat(displayName(function), " was only partly understood",
-                         body.fault.empty() ? "" : ": ", body.fault));
-    for (const Use &use : summary.uses) {
+    for (const Use &use : survey_.summaryOf(function).uses) {
       FeatureUse &entry = entryOf(use);
       if (entry.chain.empty() && !entry.reach)
         entry.chain = stepsOf(use, chainTo(function, reachable));
@@ -42,7 +31,6 @@ std::optional<Unresolved> UseFinder::follow(const FunctionDecl *root) {
     }
   }
   interpret(root, reachable, pending);
-  return gap;
 }
 
 void UseFinder::interpret(const FunctionDecl *root, const Reachable &reachable, Pending &pending) {
@@ -58,6 +46,7 @@ void UseFinder::interpret(const FunctionDecl *root, const Reachable &reachable, 
     if (pending.empty())
       return;
     Interpreter::Task task{.unrollIn = unrollIn};
+    task.leads = survey_.leadingTo(reachable, [](const Summary &summary) { return !summary.uses.empty(); });
     for (const auto &[use, function] : pending)
       task.sites.emplace(use->site, use->onlyFeedsResult);
     Interpreter::Result run;
@@ -70,8 +59,8 @@ void UseFinder::interpret(const FunctionDecl *root, const Reachable &reachable, 
       const auto &[use, function] = entry;
       auto visit = run.visits.find(use->site);
       if (visit == run.visits.end()) {
-        if (run.gaveUp)
-          noteReached(*use, Reach::Possible, chainTo(function, reachable));
+        if (!run.isWhole())
+          noteReached(*use, Reach::Unknown, chainTo(function, reachable));
         return true;
       }
       if (visit->second.reach == Reach::Possible && !unrollIn)
@@ -82,14 +71,10 @@ void UseFinder::interpret(const FunctionDecl *root, const Reachable &reachable, 
   }
 }
 
-void UseFinder::noteWritten(const FunctionDecl *function) {
-  if (!noted_.insert(function).second)
-    return;
-  for (const auto &[inner, link] : survey_.reachableFrom(function, relevant_)) {
-    noted_.insert(inner);
-    for (const Use &use : survey_.summaryOf(inner).uses)
+void UseFinder::noteWritten(const Summary &summary) {
+  for (const Use &use : summary.uses)
+    if (use.feature.kind == Feature::Kind::Intrinsic)
       entryOf(use);
-  }
 }
 
 FeatureUse &UseFinder::entryOf(const Use &use) {
@@ -114,6 +99,7 @@ FeatureUse &UseFinder::entryOf(const Use &use) {
 
 void UseFinder::noteReached(const Use &use, Reach reach, const std::vector<Link> &chain) {
   FeatureUse &entry = entryOf(use);
+  reach = std::max(reach, rootReach_);
   if (entry.reach && *entry.reach <= reach)
     return;
   entry.reach = reach;
@@ -146,13 +132,14 @@ Place UseFinder::guardOf(const Use &use, const std::vector<Link> &chain) const {
 }
 
 std::vector<FeatureUse> UseFinder::finish() {
-  for (const Decl *declaration : scan_.ast().otherDeclarations())
-    for (const Use &use : survey_.usesOf(declaration))
-      entryOf(use);
   std::vector<FeatureUse> uses;
   for (auto &[key, use] : found_)
-    if (use.place)
+    if (use.place || !use.chain.empty()) {
+      // A stand-in's line has no place of its own.
+      use.place = use.place ? use.place : use.chain.back().place;
+      use.statement = use.statement ? use.statement : use.place;
       uses.push_back(std::move(use));
+    }
   return uses;
 }
 

@@ -1,20 +1,18 @@
 #pragma once
 
-#include "Source/Cuda/Device/DevicePass.h"
+#include "Source/Cuda/Device/Reading.h"
 
 namespace cuarch::cuda {
 
 /// Finds where suspect features are written, and how surely a kernel reaches each.
 class UseFinder {
 public:
-  UseFinder(Scan &scan, Survey &survey, const DeclarationSet &relevant)
-      : scan_(scan), survey_(survey), relevant_(relevant) {}
+  UseFinder(Scan &scan, Survey &survey) : scan_(scan), survey_(survey) {}
 
-  /// Follows a function that nvcc emits. Returns the first part that was not understood, if any.
-  std::optional<Unresolved> follow(const clang::FunctionDecl *root);
-  /// Notes the uses in a function that is compiled, whether or not it is emitted.
-  void noteWritten(const clang::FunctionDecl *function);
-  /// With the uses outside any function.
+  /// Follows a function that nvcc emits as surely as `reach`.
+  void follow(const clang::FunctionDecl *root, const Reachable &reachable, Reach reach);
+  /// Notes the uses in code that is compiled, whether or not it is emitted.
+  void noteWritten(const Summary &summary);
   std::vector<FeatureUse> finish();
 
 private:
@@ -28,10 +26,10 @@ private:
 
   Scan &scan_;
   Survey &survey_;
-  const DeclarationSet &relevant_;
+  /// That of the function being followed.
+  Reach rootReach_ = Reach::Certain;
   /// By place and feature: the instantiations of a template, and the uses of a macro, share one.
   std::map<std::pair<Place, std::string>, FeatureUse> found_;
-  llvm::DenseSet<const clang::FunctionDecl *> noted_;
   size_t steps_ = 0;
 };
 

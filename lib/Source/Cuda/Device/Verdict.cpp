@@ -1,27 +1,86 @@
 #include "Source/Cuda/Device/Verdict.h"
 
+#include "Features/BlockLimits.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 
 namespace cuarch::cuda {
 namespace {
 
-using Readings = std::vector<const DeviceReading *>;
+using Peers = std::vector<Peer>;
 
-bool worksElsewhere(const KernelFacts &kernel, const Readings &all) {
-  return llvm::any_of(all, [&](auto *other) {
-    return other->working.contains(kernel.identity) || other->workingPlaces.contains(kernel.place);
+bool worksElsewhere(const std::string &kernel, const Peers &peers) {
+  return llvm::any_of(peers, [&](const Peer &peer) { return peer.reading->working.contains(kernel); });
+}
+
+bool hasSameToolkit(const Peer &one, const Peer &other) {
+  return one.target.toolkit->version == other.target.toolkit->version;
+}
+
+/// A function that only older architectures get may be a polyfill for one that a stand-in lacks.
+bool declaresUnderGuard(const Peer &peer, const std::string &name, const Peer &own) {
+  auto found = peer.reading->guardedNames.find(name);
+  return hasSameToolkit(peer, own) && found != peer.reading->guardedNames.end() &&
+         (!found->second || peer.target.arch > own.target.arch);
+}
+
+/// A peer that does not have the failure, of the same toolkit if there is one.
+const Peer *findPassing(const Failure &failure, const Peer &own, const Peers &peers) {
+  const Peer *passing = nullptr;
+  for (const Peer &peer : peers) {
+    const DeviceReading &other = *peer.reading;
+    if (other.isComplete && other.failures.empty() && !other.errorPlaces.contains(failure.place) &&
+        (failure.kind != Failure::Kind::Undeclared || declaresUnderGuard(peer, failure.name, own)) &&
+        (!passing || hasSameToolkit(peer, own)))
+      passing = &peer;
+  }
+  return passing;
+}
+
+bool isUndefinedCall(const FeatureUse &use) {
+  return use.feature.kind == Feature::Kind::Undefined && use.reach;
+}
+
+bool isDefinedElsewhere(const FeatureUse &use, const Peer &own, const Peers &peers) {
+  return llvm::any_of(peers, [&](const Peer &peer) {
+    return hasSameToolkit(peer, own) && peer.reading->isComplete &&
+           peer.reading->guardedNames.contains(use.feature.name()) &&
+           !holds(peer.reading->uses, use.place, &FeatureUse::place);
   });
 }
 
-bool passesElsewhere(const Failure &failure, const Readings &all) {
-  return llvm::any_of(all, [&](const DeviceReading *other) {
-    if (failure.kind == Failure::Kind::Undeclared)
-      return other->guardedNames.contains(failure.name);
-    return other->failures.empty() &&
-           llvm::none_of(other->suspectedFailures,
-                         [&](const Failure &same) { return same.place == failure.place; });
-  });
+void judgeUndefined(const FeatureUse &use, const Peer &own, const Peers &peers, DeviceFacts &facts) {
+  std::string name = use.feature.name();
+  if (use.reach > Reach::Possible || use.isDoubtful || !isDefinedElsewhere(use, own, peers))
+    return facts.gaps.push_back({Gap::Cause::UnknownName, name, use.place,
+                                 concat("device code calls ", name, ", which the source does not define")});
+  facts.failures.push_back({.kind = Failure::Kind::Undeclared,
+                            .name = name,
+                            .needs = "its definition",
+                            .symptom = concat("ptxas fatal: Unresolved extern function '", name, "'"),
+                            .place = use.place,
+                            .chain = use.chain,
+                            .certain = use.reach == Reach::Certain});
+}
+
+void judgeKernels(const Peer &own, const Peers &peers, bool wereAllRead, DeviceFacts &facts) {
+  facts.kernels = own.reading->kernels;
+  uint64_t limit = BlockLimits::builtin().staticSharedBytes(own.target.arch);
+  for (KernelFacts &kernel : facts.kernels) {
+    if (kernel.sharedBytes <= limit && kernel.sharedBytesAtMost > limit)
+      facts.gaps.push_back({Gap::Cause::NotUnderstood, "", kernel.place,
+                            concat("how much static shared memory kernel ", unqualifiedName(kernel.identity),
+                                   " keeps is not known, and may be too much")});
+    if (kernel.work == KernelFacts::Work::Some || worksElsewhere(kernel.identity, peers))
+      continue;
+    kernel.work = KernelFacts::Work::Some;
+    if (!wereAllRead || llvm::any_of(peers, [&](const Peer &peer) {
+          return peer.reading->undecided.contains(kernel.identity);
+        }))
+      facts.gaps.push_back({Gap::Cause::Limit, "", kernel.place,
+                            concat("kernel ", unqualifiedName(kernel.identity),
+                                   " does no work, and whether it does on another architecture was not found out")});
+  }
 }
 
 Failure collisionOf(const FeatureUse &definition) {
@@ -43,11 +102,11 @@ bool judgeUse(const FeatureUse &use, const Availability &answer, DeviceTarget ta
                                  target.toolkit->name())});
   if (!answer.isRefused() || (!answer.undeclared && !use.reach))
     return false;
-  if (use.isDoubtful || (!answer.undeclared && use.reach == Reach::Doubtful)) {
-    facts.gaps.push_back(
-        {Gap::Cause::NotUnderstood, name, use.place,
-         concat(name, " needs ", answer.needs,
-                ", and whether it is compiled rests on something that is not known")});
+  if (use.isDoubtful || (!answer.undeclared && use.reach >= Reach::Doubtful)) {
+    bool isLimit = use.reach == Reach::Unknown;
+    facts.gaps.push_back({isLimit ? Gap::Cause::Limit : Gap::Cause::NotUnderstood, name, use.place,
+                          concat(name, " needs ", answer.needs, ", and whether it is compiled ",
+                                 isLimit ? "was not found out" : "rests on something that is not known")});
     return false;
   }
   facts.failures.push_back({.name = name,
@@ -64,49 +123,56 @@ bool judgeUse(const FeatureUse &use, const Availability &answer, DeviceTarget ta
 
 } // namespace
 
-bool hasOpenQuestion(const DeviceReading &reading, const Readings &all) {
-  return llvm::any_of(reading.kernels,
-                      [&](const KernelFacts &kernel) {
-                        return kernel.work != KernelFacts::Work::Some &&
-                               !worksElsewhere(kernel, all);
-                      }) ||
-         llvm::any_of(reading.suspectedFailures,
-                      [&](const Failure &failure) { return !passesElsewhere(failure, all); });
+void addQuestions(const Peer &own, const Peers &peers, Questions &questions) {
+  for (const EmptyKernel &kernel : own.reading->emptyKernels)
+    if (!worksElsewhere(kernel.identity, peers)) {
+      questions.kernels.insert(kernel.identity);
+      questions.asksArchs = true;
+      questions.asksToolkits |= kernel.restsOnToolkit;
+    }
+  for (const SuspectedFailure &suspected : own.reading->suspectedFailures)
+    if ((suspected.restsOnArch || suspected.restsOnToolkit) && !findPassing(suspected.failure, own, peers)) {
+      questions.hasFailure = true;
+      questions.asksArchs |= suspected.restsOnArch;
+      questions.asksToolkits |= suspected.restsOnToolkit;
+    }
+  for (const FeatureUse &use : own.reading->uses)
+    if (isUndefinedCall(use) && use.restsOnArch && !isDefinedElsewhere(use, own, peers))
+      questions.hasFailure = questions.asksArchs = true;
 }
 
-void judgeReading(const DeviceReading &reading, const Readings &all, DeviceTarget target,
-                  FeatureJudge &judge, DeviceFacts &facts) {
-  for (const Unresolved &gap : reading.unresolved) {
-    bool isHeader = gap.reason.ends_with(" was not found");
-    facts.gaps.push_back({isHeader ? Gap::Cause::MissingHeader : Gap::Cause::NotUnderstood,
-                          isHeader ? gap.reason.substr(0, gap.reason.find(' ')) : "", gap.place,
-                          gap.reason});
-  }
+void judgeReading(const Peer &own, const Peers &peers, bool wereAllRead, FeatureJudge &judge,
+                  DeviceFacts &facts) {
+  const DeviceReading &reading = *own.reading;
+  facts.gaps = reading.gaps;
   facts.failures = reading.failures;
-  for (const Failure &failure : reading.suspectedFailures)
-    if (passesElsewhere(failure, all)) {
-      facts.failures.push_back(failure);
+  for (const SuspectedFailure &suspected : reading.suspectedFailures) {
+    const Failure &failure = suspected.failure;
+    if (const Peer *passing = findPassing(failure, own, peers)) {
+      facts.failures.emplace_back(failure).blamesToolkit = !hasSameToolkit(*passing, own);
       std::erase_if(facts.gaps, [&](const Gap &gap) {
-        return contains(gap.reason, concat("'", failure.name, "'"));
+        return gap.place == failure.place || gap.subject == failure.name;
       });
+    } else if (suspected.gap.place) {
+      facts.gaps.push_back(suspected.gap);
     }
+  }
 
   // Of one statement's instructions, the first that fails is enough.
   std::set<Place> failedStatements;
   for (const FeatureUse &use : reading.uses) {
-    const Availability &answer = judge.judge(use.feature, target);
+    const Availability &answer = judge.judge(use.feature, own.target);
     if (use.isDefinition) {
       if (!answer.isUnknown() && !answer.undeclared && !use.isDoubtful)
         facts.failures.push_back(collisionOf(use));
-    } else if (!failedStatements.contains(use.statement) && judgeUse(use, answer, target, facts)) {
+    } else if (isUndefinedCall(use)) {
+      judgeUndefined(use, own, peers, facts);
+    } else if (!failedStatements.contains(use.statement) && judgeUse(use, answer, own.target, facts)) {
       failedStatements.insert(use.statement);
     }
   }
-
-  facts.kernels = reading.kernels;
-  for (KernelFacts &kernel : facts.kernels)
-    if (!worksElsewhere(kernel, all))
-      kernel.work = KernelFacts::Work::Some;
+  judgeKernels(own, peers, wereAllRead, facts);
+  sortUnique(facts.gaps);
 }
 
 void judgeHostRedefinitions(const std::vector<FeatureUse> &definitions, DeviceTarget target,

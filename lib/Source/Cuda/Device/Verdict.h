@@ -1,16 +1,33 @@
 #pragma once
 
-#include "Source/Cuda/Device/DevicePass.h"
+#include "Source/Cuda/Device/Reading.h"
 
 namespace cuarch::cuda {
 
-/// Whether a reading has an empty kernel or a suspected failure that none of `all` shows to be the
-/// architecture's doing.
-bool hasOpenQuestion(const DeviceReading &reading, const std::vector<const DeviceReading *> &all);
+/// A reading of the same source with the same options, and a target that it holds for.
+struct Peer {
+  const DeviceReading *reading = nullptr;
+  DeviceTarget target;
+};
 
-/// Adds to `facts` what a reading means for one of the targets that share it.
-void judgeReading(const DeviceReading &reading, const std::vector<const DeviceReading *> &all,
-                  DeviceTarget target, FeatureJudge &judge, DeviceFacts &facts);
+/// What other architectures or toolkits must be read for, before a reading can be judged.
+struct Questions {
+  /// The identities of empty kernels that no peer shows at work.
+  std::set<std::string> kernels;
+  /// A suspected failure, which only a complete reading can answer.
+  bool hasFailure = false;
+  bool asksArchs = false;
+  bool asksToolkits = false;
+
+  bool empty() const { return kernels.empty() && !hasFailure; }
+};
+
+void addQuestions(const Peer &own, const std::vector<Peer> &peers, Questions &questions);
+
+/// Adds to `facts` what a reading means for its target. `wereAllRead` says that the peers hold every
+/// reading that could differ.
+void judgeReading(const Peer &own, const std::vector<Peer> &peers, bool wereAllRead,
+                  FeatureJudge &judge, DeviceFacts &facts);
 
 /// The host pass sees every intrinsic of the toolkit, so what it defines again fails on any target.
 void judgeHostRedefinitions(const std::vector<FeatureUse> &definitions, DeviceTarget target,

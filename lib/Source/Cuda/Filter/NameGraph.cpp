@@ -49,19 +49,36 @@ DeclarationSet NameGraph::mentioning(Name name) const {
   return found;
 }
 
-DeclarationSet NameGraph::usersOf(DeclarationSet seeds) const {
+DeclarationSet NameGraph::spread(DeclarationSet seeds,
+                                 llvm::function_ref<bool(const Declaration &, Name)> leadsOn) const {
   NameSet followed;
   for (std::vector<const Declaration *> work = seeds.members(); !work.empty();) {
     const Declaration *used = work.back();
     work.pop_back();
-    for (Name name : used->names)
-      if (auto users = mentions_.find(name);
-          users != mentions_.end() && followed.insert(name).second)
-        for (const Declaration *user : users->second)
-          if (seeds.add(user))
-            work.push_back(user);
+    for (Name name : used->names) {
+      auto users = mentions_.find(name);
+      if (users == mentions_.end() || !followed.insert(name).second)
+        continue;
+      for (const Declaration *user : users->second) {
+        seeds.add(user);
+        if (leadsOn(*user, name))
+          work.push_back(user);
+      }
+    }
   }
   return seeds;
+}
+
+DeclarationSet NameGraph::usersOf(DeclarationSet seeds) const {
+  return spread(std::move(seeds), [](const Declaration &, Name) { return true; });
+}
+
+DeclarationSet NameGraph::dependentsOf(DeclarationSet seeds) const {
+  return spread(std::move(seeds), [&](const Declaration &user, Name name) {
+    return !user.hasBody() || user.isPattern || user.needsBody ||
+           llvm::any_of(llvm::seq(user.begin, user.body),
+                        [&](size_t at) { return outline_.nameAt(at) == name; });
+  });
 }
 
 DeclarationSet NameGraph::usedBy(DeclarationSet seeds) const {

@@ -3,6 +3,7 @@
 #include "Source/Cuda/Front/Outline.h"
 
 #include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace cuarch::cuda {
 
@@ -39,11 +40,18 @@ public:
   DeclarationSet mentioning(Name name) const;
   /// `seeds` and all that can come to use them.
   DeclarationSet usersOf(DeclarationSet seeds) const;
+  /// `seeds` and all whose compilation can instantiate or depend on them. The callers of an
+  /// ordinary function are the same whatever its body holds.
+  DeclarationSet dependentsOf(DeclarationSet seeds) const;
   /// `seeds` and all that they can come to use.
   DeclarationSet usedBy(DeclarationSet seeds) const;
 
 private:
   using Index = llvm::DenseMap<Name, llvm::SmallVector<const Declaration *, 2>>;
+
+  /// Goes on from a declaration that uses a name only where `leadsOn` says so.
+  DeclarationSet spread(DeclarationSet seeds,
+                        llvm::function_ref<bool(const Declaration &, Name)> leadsOn) const;
 
   const Outline &outline_;
   Index mentions_;

@@ -82,16 +82,28 @@ DeclarationSet Scan::kernels() const {
   return found;
 }
 
-DeclarationSet Scan::markedByArch() const {
+DeclarationSet Scan::markedBy(bool Branch::*restsOn) const {
   DeclarationSet marked(outline_);
   for (const Branch &branch : source_.directives().branches()) {
-    if (!branch.restsOnArch)
+    if (!(branch.*restsOn))
       continue;
     if (const Declaration *holder = outline_.declarationAround(branch.firstToken))
       marked.add(holder);
     for (const Declaration &inside : outline_.declarationsIn(branch.firstToken, branch.endToken))
       marked.add(&inside);
   }
+  return marked;
+}
+
+DeclarationSet Scan::markedByToolkit() const {
+  DeclarationSet marked = markedBy(&Branch::restsOnToolkit);
+  for (size_t token : source_.directives().toolkitExpansions())
+    marked.add(outline_.declarationAt(token));
+  return select([&](const Declaration &declaration) { return marked.contains(declaration); });
+}
+
+DeclarationSet Scan::markedByArch() const {
+  DeclarationSet marked = markedBy(&Branch::restsOnArch);
   for (const ArchExpansion &expansion : source_.directives().archExpansions())
     marked.add(outline_.declarationAt(expansion.token));
   return marked;

@@ -25,11 +25,15 @@ public:
   /// The declarations that hold a test of the architecture, stand under one, or use a macro that
   /// rests on one.
   DeclarationSet markedByArch() const;
+  /// The same for tests of the toolkit's version, in the project's own code.
+  DeclarationSet markedByToolkit() const;
   /// Whether a function could come to use one of the set's declarations. The set must be closed
-  /// under `NameGraph::usersOf`; what a template gets through its arguments is added here.
+  /// by the `NameGraph`; what a template gets through its arguments is added here.
   bool couldUse(const clang::FunctionDecl *function, const DeclarationSet &set);
 
 private:
+  DeclarationSet markedBy(bool Branch::*restsOn) const;
+
   Preprocessed source_;
   Outline outline_;
   std::optional<NameGraph> graph_;

@@ -1,6 +1,7 @@
 #include "Source/Cuda/Filter/Slice.h"
 
 #include "Source/Cuda/Filter/Dependence.h"
+#include "Source/Cuda/Filter/Relevance.h"
 #include "Source/Cuda/Front/Dialect.h"
 
 namespace cuarch::cuda {
@@ -16,20 +17,28 @@ public:
 
   void build() {
     linkClasses();
+    for (const Declaration &declaration : all_)
+      if (declaration.isDevice && !declaration.hasBody())
+        deviceNames_.insert(outline_.nameAt(declaration.nameToken));
     std::vector<const Declaration *> roots;
     for (const Declaration *declaration : wanted_.members())
-      if (reading_ == Reading::Everything || (!declaration->isStandIn && !isPattern(*declaration)))
+      if (reading_ == Reading::Everything || (!declaration->isStandIn && !declaration->isPattern))
         roots.push_back(declaration);
     bool wantsTemplates = reading_ != Reading::Signatures &&
                           llvm::any_of(wanted_.members(), [&](const Declaration *declaration) {
-                            return declaration->isTemplate || isPattern(*declaration);
+                            return declaration->isTemplate || declaration->isPattern;
                           });
     for (const Declaration &declaration : all_)
-      if (wantsTemplates && isExplicitInstantiation(declaration))
+      if (wantsTemplates && outline_.isExplicitInstantiation(declaration))
         roots.push_back(&declaration);
     slice_.isEmpty_ = roots.empty();
     if (roots.empty())
       return;
+    if (isUnfiltered() && (reading_ == Reading::Device || reading_ == Reading::Host)) {
+      slice_.kept_.set();
+      slice_.bodies_.set();
+      return;
+    }
 
     for (const Declaration &declaration : all_)
       if (!declaration.isMember && (reading_ != Reading::Signatures || declaration.isStandIn ||
@@ -43,8 +52,12 @@ public:
     for (const Declaration *root : roots)
       keep(*root);
     // An explicit instantiation of a class names none of its members.
+    bool namesNoMembers = llvm::any_of(roots, [&](const Declaration *root) {
+      return outline_.isExplicitInstantiation(*root) &&
+             tokens_[root->begin + 1].isOneOf(tok::kw_class, tok::kw_struct, tok::kw_union);
+    });
     for (const Declaration *declaration : wanted_.members())
-      if (declaration->isMember || nodeOf(*declaration).dependence.isQualified)
+      if ((namesNoMembers || reading_ != Reading::Device) && (declaration->isMember || nodeOf(*declaration).dependence.isQualified))
         need(outline_.nameAt(declaration->nameToken), true);
     while (!work_.empty())
       read(*work_.pop_back_val());
@@ -80,20 +93,6 @@ private:
       if (declaration.kind == Declaration::Kind::Class)
         open.push_back(&declaration);
     }
-  }
-
-  /// Whether it is a template or in one, and so is compiled only if something asks for it.
-  bool isPattern(const Declaration &declaration) {
-    for (const Declaration *scope = &declaration; scope; scope = nodeOf(*scope).parent)
-      if (tokens_[scope->begin].is(tok::kw_template) && tokens_[scope->begin + 1].is(tok::less) &&
-          tokens_[scope->begin + 2].isNot(tok::greater))
-        return true;
-    return false;
-  }
-
-  bool isExplicitInstantiation(const Declaration &declaration) const {
-    return tokens_[declaration.begin].is(tok::kw_template) &&
-           tokens_[declaration.begin + 1].isNot(tok::less);
   }
 
   /// Keeps the declaration as soon as it is needed.
@@ -142,7 +141,8 @@ private:
       return true;
     if (reading_ != Reading::Device)
       return reading_ == Reading::Host && !function.isKernel;
-    return wanted_.contains(function) || function.isDevice || isPattern(function);
+    return wanted_.contains(function) || function.isDevice || function.isStandIn || function.isPattern ||
+ deviceNames_.contains(outline_.nameAt(function.nameToken));
   }
 
   void read(const Declaration &declaration) {
@@ -180,6 +180,8 @@ private:
   const DeclarationSet &wanted_;
   Reading reading_;
   std::vector<Node> nodes_;
+  /// A definition need not repeat the `__device__` of its declaration.
+  NameSet deviceNames_;
   llvm::DenseMap<Name, Use> uses_;
   llvm::SmallVector<const Declaration *> work_;
 };

@@ -4,7 +4,6 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/DeclFriend.h>
-#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/Sema.h>
@@ -16,11 +15,11 @@ using namespace clang;
 namespace {
 
 constexpr int maxRepairs = 12;
-/// Past this size of tree nothing more is instantiated, which leaves a worker within its memory.
 constexpr size_t maxTreeBytes = 400 << 20;
-constexpr const char *unknownType = "it uses a type that is not known";
 /// The parser looks a few tokens ahead, even at the end of the file.
 constexpr size_t endPadding = 16;
+
+ClangDiagnostic silentFault() { return {.message = "it uses a declaration that was not understood"}; }
 
 /// Declares the variable that stands for whatever was not understood. Its type holds an error, so
 /// Clang passes over every expression that uses it.
@@ -88,8 +87,7 @@ std::vector<ClangDiagnostic> diagnosticsSince(const Preprocessed &source, size_t
   std::vector<ClangDiagnostic> diagnostics;
   llvm::copy_if(llvm::drop_begin(source.diagnostics(), count), std::back_inserter(diagnostics),
                 [](const ClangDiagnostic &diagnostic) {
-                  return diagnostic.id != diag::err_static_assert_failed &&
-                         diagnostic.id != diag::err_static_assert_requirement_failed;
+return !diagnostic.isAssertion();
                 });
   return diagnostics;
 }
@@ -97,12 +95,17 @@ std::vector<ClangDiagnostic> diagnosticsSince(const Preprocessed &source, size_t
 } // namespace
 
 Ast::Ast(Preprocessed &source, const Outline &outline, const llvm::BitVector &kept)
-    : source_(source), dialect_(source, outline), declarations_(dialect_.declarations(kept)) {
+    : source_(source), outline_(outline), dialect_(source, outline), declarations_(dialect_.declarations(kept)) {
   for (const Declaration &declaration : outline.declarations())
     if (declaration.hasBody() && kept[outline.indexOf(declaration)])
       for (size_t at : {declaration.nameToken, declaration.body})
         declarationsByName_[outline.tokens()[at].getLocation()] = &declaration;
+  size_t before = source.diagnostics().size();
   parseDeclarations();
+  for (const ClangDiagnostic &diagnostic : diagnosticsSince(source, before))
+    for (SourceLocation location : llvm::concat<const SourceLocation>(ArrayRef(diagnostic.location), diagnostic.trail))
+      if (std::optional<size_t> token = tokenAt(location))
+        faults_.try_emplace(outline.declarationAt(*token), diagnostic);
   collect(*context().getTranslationUnitDecl());
   for (const auto &[declaration, location] : sema().PendingInstantiations)
     if (const auto *function = dyn_cast<FunctionDecl>(declaration))
@@ -180,6 +183,21 @@ llvm::SetVector<const FunctionDecl *> Ast::entryPoints() const {
   return entries;
 }
 
+bool Ast::addInstantiations(llvm::SetVector<const FunctionDecl *> &functions,
+                            llvm::function_ref<bool(const NamedDecl *)> isWanted) {
+  size_t before = functions.size();
+  for (; seenInstantiations_ < sema().PendingInstantiations.size(); ++seenInstantiations_) {
+    auto [declaration, location] = sema().PendingInstantiations[seenInstantiations_];
+    if (!isWanted(declaration))
+      continue;
+    if (const auto *function = dyn_cast<FunctionDecl>(declaration))
+      functions.insert(function->getCanonicalDecl());
+    else if (auto *variable = dyn_cast<VarDecl>(declaration); variable && !variable->isInvalidDecl())
+      sema().InstantiateVariableDefinition(location, variable);
+  }
+  return functions.size() > before;
+}
+
 bool Ast::addVirtualFunctions(llvm::SetVector<const FunctionDecl *> &functions) const {
   llvm::SetVector<const CXXRecordDecl *> classes;
   for (const auto &[record, location] : sema().VTableUses)
@@ -224,15 +242,46 @@ const Declaration *Ast::declarationOf(const FunctionDecl *function) const {
   return body ? declarationsByName_.lookup(body->getBeginLoc()) : nullptr;
 }
 
+const Declaration *Ast::holderOf(const FunctionDecl *function) {
+  for (const DeclContext *scope = function; scope; scope = scope->getParent())
+    if (const auto *outer = dyn_cast<FunctionDecl>(scope))
+      if (const Declaration *declaration = declarationOf(outer))
+        return declaration;
+  std::optional<size_t> token = tokenAt(function->getLocation());
+  return token ? outline_.declarationAt(*token) : nullptr;
+}
+
+std::optional<size_t> Ast::tokenAt(SourceLocation location) {
+  const Tokens &tokens = source_.tokens();
+  auto placeOf = [&](uint32_t token) { return tokens[token].getLocation(); };
+  if (tokensByPlace_.empty()) {
+    llvm::append_range(tokensByPlace_, llvm::seq<uint32_t>(tokens.size()));
+    std::ranges::stable_sort(tokensByPlace_, std::less(), placeOf);
+  }
+  auto after = std::ranges::upper_bound(tokensByPlace_, location, std::less(), placeOf);
+  if (after == tokensByPlace_.begin() || tokens[after[-1]].getEndLoc() < location)
+    return std::nullopt;
+  return after[-1];
+}
+
+const TokenIndex &Ast::tokensOf(const Declaration &declaration) {
+  return indices_.try_emplace(&declaration, outline_, declaration).first->second;
+}
+
+bool Ast::isFull() const { return context().getASTAllocatedMemory() > maxTreeBytes; }
+
 Ast::Written *Ast::writtenOf(const FunctionDecl *definition) {
   const Declaration *declaration = declarationOf(definition);
   if (!declaration)
     return nullptr;
   auto [entry, isNew] = written_.try_emplace(declaration);
-  if (isNew)
-    entry->second = {.declaration = declaration,
+  if (!isNew)
+    return &entry->second;
+  entry->second = {.declaration = declaration,
                      .tokens = dialect_.bodyOf(*declaration),
                      .isParsed = declaration->needsBody && !definition->isLateTemplateParsed()};
+  if (const ClangDiagnostic *fault = faultIn(*declaration))
+    entry->second.fault = *fault;
   return &entry->second;
 }
 
@@ -253,8 +302,8 @@ void Ast::parse(FunctionDecl &definition, Written &written) {
   written.diagnostics = diagnosticsSince(source_, before);
   if (relaxConstants(written.tokens, written.diagnostics, dialect_))
     return parse(definition, written);
-  if (written.fault.empty() && !written.diagnostics.empty())
-    written.fault = written.diagnostics.front().message;
+  if (!written.fault && !written.diagnostics.empty())
+    written.fault = written.diagnostics.front();
 }
 
 Body Ast::readFunction(FunctionDecl &definition) {
@@ -266,12 +315,11 @@ Body Ast::readFunction(FunctionDecl &definition) {
          ++round)
       parse(definition, *written);
   }
-  std::string fault = written ? written->fault : "";
-  if (fault.empty() && definition.isInvalidDecl())
-    fault = unknownType;
+  std::optional<ClangDiagnostic> fault = written ? written->fault : std::nullopt;
+  if (!fault && definition.isInvalidDecl())
+    fault = silentFault();
   Body::State state = definition.isTemplated() ? Body::State::Pattern
-                      : fault.empty()          ? Body::State::Whole
-                                               : Body::State::Damaged;
+                      : fault ? Body::State::Damaged : Body::State::Whole;
   return {state, &definition, definition.getBody(), fault};
 }
 
@@ -279,13 +327,11 @@ Body Ast::readFunction(FunctionDecl &definition) {
 /// taken out of the template, which is then parsed again.
 Body Ast::instantiate(FunctionDecl &function, FunctionDecl &pattern) {
   Body fallback = readFunction(pattern);
-  if (context().getASTAllocatedMemory() > maxTreeBytes && !function.hasBody()) {
-    fallback.fault = "the source's templates need more memory than a worker has";
+  if (isFull() && !function.hasBody())
     return fallback;
-  }
   Written *written = writtenOf(&pattern);
   bool canRepair = written && !pattern.getReturnType()->getContainedAutoType();
-  std::string fault = fallback.fault;
+  std::optional<ClangDiagnostic> fault = fallback.fault;
   auto startAgain = [&] {
     parse(pattern, *written);
     forgetBody(function);
@@ -303,23 +349,45 @@ Body Ast::instantiate(FunctionDecl &function, FunctionDecl &pattern) {
       startAgain();
       continue;
     }
-    if (fault.empty() && !diagnostics.empty())
-      fault = diagnostics.front().message;
+    if (!fault && !diagnostics.empty())
+      fault = diagnostics.front();
     const FunctionDecl *definition = nullptr;
     if (const Stmt *statement = function.getBody(definition))
-      return {fault.empty() ? Body::State::Whole : Body::State::Damaged, definition, statement,
+      return {fault ? Body::State::Damaged : Body::State::Whole, definition, statement,
               fault};
     findInvalidUses(pattern.getBody(), diagnostics);
     if (!canRepair || (!removeFaults(written->tokens, diagnostics, dialect_, false) &&
                        !removeFaults(written->tokens, written->diagnostics, dialect_, false)))
       break;
-    fault = written->fault = fault.empty() ? unknownType : fault;
+    fault = written->fault = fault.value_or(silentFault());
     startAgain();
   }
   if (function.getTemplateSpecializationKind() == TSK_ExplicitInstantiationDeclaration)
     return {};
-  fallback.fault = fault.empty() ? unknownType : fault;
+  fallback.fault = fault.value_or(silentFault());
   return fallback;
+}
+
+void Ast::findDamage(Body &body) {
+  const Declaration *holder = body.function && !source_.diagnostics().empty() ? holderOf(body.function) : nullptr;
+  if (!holder)
+    return;
+  const TokenIndex &index = tokensOf(*holder);
+  if (body.statement)
+    body.lost = findLostTokens(*body.statement, outline_, index, context());
+  // The initialisers of a constructor are no statements.
+  size_t open = body.statement ? index.find(body.statement->getBeginLoc()).value_or(0) : holder->end;
+  if (body.fault && holder == declarationOf(body.function))
+    llvm::append_range(body.lost, llvm::seq(holder->body, std::max(open, holder->body)));
+  if (body.lost.empty() || body.fault)
+    return;
+  // A lambda's diagnostics were given to the function around it.
+  auto own = llvm::find_if(source_.diagnostics(), [&](const ClangDiagnostic &diagnostic) {
+    return llvm::is_contained(body.lost, index.find(diagnostic.location));
+  });
+  body.fault = own == source_.diagnostics().end() ? silentFault() : *own;
+  if (body.state == Body::State::Whole)
+    body.state = Body::State::Damaged;
 }
 
 const Body &Ast::bodyOf(const FunctionDecl *function) {
@@ -331,11 +399,12 @@ const Body &Ast::bodyOf(const FunctionDecl *function) {
   if (definition->isDefaulted() || definition->isDeleted()) {
     if (const Stmt *statement = function->getBody(function))
       body = {Body::State::Whole, function, statement};
-  } else if (function->isTemplateInstantiation() && !function->isTemplated()) {
-    body = instantiate(const_cast<FunctionDecl &>(*function), *definition);
-  } else {
-    body = readFunction(*definition);
+    return body;
   }
+  body = function->isTemplateInstantiation() && !function->isTemplated()
+             ? instantiate(const_cast<FunctionDecl &>(*function), *definition)
+             : readFunction(*definition);
+  findDamage(body);
   return body;
 }
 

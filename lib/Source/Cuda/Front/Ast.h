@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Source/Cuda/Front/Dialect.h"
+#include "Source/Cuda/Front/LostTokens.h"
 
 #include <clang/AST/Decl.h>
 #include <llvm/ADT/SetVector.h>
@@ -29,8 +30,10 @@ struct Body {
   /// The definition, which owns the parameters that `statement` refers to.
   const clang::FunctionDecl *function = nullptr;
   const clang::Stmt *statement = nullptr;
-  /// Clang's first diagnostic about it.
-  std::string fault;
+  /// Clang's first diagnostic about it. One with no `id` is cuarch's own.
+  std::optional<ClangDiagnostic> fault;
+  /// The tokens that were not understood; see `findLostTokens`.
+  std::vector<size_t> lost;
 };
 
 /// The syntax tree of a slice of a pass. Only declarations are parsed at first: a function has an
@@ -45,6 +48,7 @@ public:
   Ast &operator=(const Ast &) = delete;
 
   const Preprocessed &source() const { return source_; }
+  const Outline &outline() const { return outline_; }
   clang::ASTContext &context() const;
   clang::Sema &sema() const;
 
@@ -55,6 +59,10 @@ public:
   /// Where all compiled code is reached from: the functions that are no templates, and the
   /// specialisations that an explicit instantiation or a variable's initialiser asks for.
   llvm::SetVector<const clang::FunctionDecl *> entryPoints() const;
+  /// Adds the specialisations that the code parsed so far uses, also without a call, and that
+  /// `isWanted` takes. Returns whether any was new.
+  bool addInstantiations(llvm::SetVector<const clang::FunctionDecl *> &functions,
+                         llvm::function_ref<bool(const clang::NamedDecl *)> isWanted);
   /// Adds the virtual functions of the class templates that the code parsed so far constructs,
   /// which are compiled whether or not they are called. Returns whether any was new.
   bool addVirtualFunctions(llvm::SetVector<const clang::FunctionDecl *> &functions) const;
@@ -65,6 +73,18 @@ public:
   const Body &bodyOf(const clang::FunctionDecl *function);
   /// The outline's entry for the function's definition, or its template's. Null for a lambda.
   const Declaration *declarationOf(const clang::FunctionDecl *function) const;
+  /// The same, or that of the function or variable in which a lambda or local class is written.
+  const Declaration *holderOf(const clang::FunctionDecl *function);
+  /// The token of the pass that stands, or ends, at a place.
+  std::optional<size_t> tokenAt(clang::SourceLocation location);
+  const TokenIndex &tokensOf(const Declaration &declaration);
+  /// Clang's first diagnostic while it read the declaration, bodies that wait aside.
+  const ClangDiagnostic *faultIn(const Declaration &declaration) const {
+    auto found = faults_.find(&declaration);
+    return found == faults_.end() ? nullptr : &found->second;
+  }
+  /// Past this, a template stands in for its instantiations, which keeps a worker within its memory.
+  bool isFull() const;
 
 private:
   /// A definition as it is written.
@@ -74,7 +94,7 @@ private:
     bool isParsed = false;
     /// Clang's diagnostics about the last parse of it.
     std::vector<ClangDiagnostic> diagnostics;
-    std::string fault;
+    std::optional<ClangDiagnostic> fault;
   };
 
   void parseDeclarations();
@@ -83,8 +103,10 @@ private:
   void parse(clang::FunctionDecl &definition, Written &written);
   Body readFunction(clang::FunctionDecl &definition);
   Body instantiate(clang::FunctionDecl &function, clang::FunctionDecl &pattern);
+  void findDamage(Body &body);
 
   Preprocessed &source_;
+  const Outline &outline_;
   Dialect dialect_;
   /// The preprocessor reads these in place, and may look at them again later.
   Tokens declarations_;
@@ -98,6 +120,11 @@ private:
   std::vector<const clang::Decl *> others_;
   std::unordered_map<const Declaration *, Written> written_;
   std::unordered_map<const clang::FunctionDecl *, Body> bodies_;
+  std::unordered_map<const Declaration *, TokenIndex> indices_;
+  std::unordered_map<const Declaration *, ClangDiagnostic> faults_;
+  /// The tokens in the order of their places, once one is asked for.
+  std::vector<uint32_t> tokensByPlace_;
+  size_t seenInstantiations_ = 0;
 };
 
 } // namespace cuarch::cuda

@@ -31,6 +31,8 @@ public:
   struct Threshold {
     Name macro = nullptr;
     int64_t value = 0;
+    /// The macro is a major version, in `major * 1000 + minor * 10`.
+    bool isOnThousands = false;
   };
 
   Condition() = default;

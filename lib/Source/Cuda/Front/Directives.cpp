@@ -1,5 +1,7 @@
 #include "Source/Cuda/Front/Directives.h"
 
+#include "Features/StandIns.h"
+
 namespace cuarch::cuda {
 
 using namespace clang;
@@ -13,10 +15,10 @@ bool isNamedAfter(StringRef macro, const MissingHeader &header) {
   return library.size() > 2 && macro.starts_with_insensitive(library);
 }
 
-/// Whether the macro selects another vendor's GPUs or another system, and so is not defined here.
+/// Whether the macro is the compiler's, or selects a platform that nvcc does not compile for.
 bool namesAnotherPlatform(StringRef macro) {
   return macro.starts_with("_") ||
-         llvm::any_of(std::array{"HIP", "ROCM", "MUSA", "AMD", "WIN32", "DEBUG"},
+         llvm::any_of(std::array{"HIP", "ROCM", "MUSA", "AMD", "WIN32"},
                       [&](StringRef word) { return macro.contains(word); });
 }
 
@@ -26,7 +28,11 @@ void Directives::InclusionDirective(SourceLocation, const Token &, StringRef nam
                                     CharSourceRange range, OptionalFileEntryRef file, StringRef,
                                     StringRef, const Module *, bool, SrcMgr::CharacteristicKind) {
   if (!file)
-    missing_.push_back({name.str(), isAngled, range.getBegin()});
+    missing_.push_back({name.str(), isAngled, range.getBegin(), isHostLibraryHeader(name)});
+}
+
+bool Directives::lacksDeviceHeaders() const {
+  return !llvm::all_of(missing_, std::mem_fn(&MissingHeader::isForHost));
 }
 
 void Directives::MacroExpands(const Token &token, const MacroDefinition &, SourceRange,
@@ -36,6 +42,10 @@ void Directives::MacroExpands(const Token &token, const MacroDefinition &, Sourc
   if (preprocessor_.isParsingIfOrElifDirective())
     return;
   sawName(name);
+  if (doubtfulMacros_.contains(name))
+    doubtfulExpansions_[name].push_back(tokens_.size());
+  if (setup_.toolkit.contains(name))
+    toolkitExpansions_.push_back(tokens_.size());
   if (const Branch *origin = originOf(name); origin || setup_.architecture.contains(name))
     expansions_.push_back({name, token.getLocation(), origin, tokens_.size()});
 }
@@ -67,6 +77,9 @@ void Directives::noteChange(const Token &token) {
 }
 
 void Directives::noteDefinition(Name macro, const Branch *branch) {
+  for (const Branch *outer = branch; outer; outer = outer->parent)
+    if (outer->restsOnToolkit)
+      setup_.toolkit.insert(macro);
   for (; branch; branch = branch->parent) {
     if (branch->doubt)
       doubtfulMacros_.try_emplace(macro, branch->doubt);
@@ -151,6 +164,7 @@ void Directives::classify(Branch &branch) const {
   if (const Branch *previous = branch.previous) {
     branch.testsArch = previous->testsArch;
     branch.restsOnArch = previous->restsOnArch;
+    branch.restsOnToolkit = previous->restsOnToolkit;
     branch.doubt = previous->doubt;
   }
   for (const Condition::Mention &mention : branch.condition.mentions()) {
@@ -161,6 +175,7 @@ void Directives::classify(Branch &branch) const {
     else if (!originOf(mention.name) && couldBeDefinedElsewhere(mention))
       branch.doubt = mention.name;
     branch.restsOnArch |= branch.testsArch || originOf(mention.name);
+    branch.restsOnToolkit |= setup_.toolkit.contains(mention.name);
   }
   if (branch.doubt &&
       preprocessor_.getSourceManager().isInSystemHeader(branch.directive.getBegin()))
@@ -174,7 +189,8 @@ bool Directives::couldBeDefinedElsewhere(const Condition::Mention &mention) cons
   if (mention.isDefined || namesAnotherPlatform(name))
     return false;
   return setup_.flagsIncomplete || llvm::any_of(missing_, [&](const MissingHeader &header) {
-           return mention.asValue || !header.isAngled || isNamedAfter(name, header);
+           return isNamedAfter(name, header) ||
+                  (!header.isForHost && (mention.asValue || !header.isAngled));
          });
 }
 
@@ -187,7 +203,7 @@ Branch *Directives::close(SourceLocation keyword) {
   branch.endToken = tokens_.size();
   if (branch.doubt)
     doubtful_.push_back(&branch);
-  if (!branch.taken && (branch.restsOnArch || branch.doubt)) {
+  if (!branch.taken && (branch.restsOnArch || branch.restsOnToolkit || branch.doubt)) {
     std::vector<Name> words = wordsOf(branch);
     for (size_t at = 1; at < words.size(); ++at)
       if (words[at] && words[at - 1] && words[at - 1]->isStr("define"))
@@ -208,6 +224,25 @@ std::vector<Name> Directives::wordsOf(const Branch &branch) const {
   return words;
 }
 
+std::vector<std::string> Directives::includesOf(const Branch &branch) const {
+  std::vector<std::string> headers;
+  Lexer lexer = rawLexerAt(preprocessor_, branch.directive.getEnd());
+  Token token;
+  bool followsHash = false;
+  while (lexer.LexFromRawLexer(token), token.isNot(tok::eof) && token.getLocation() < branch.end) {
+    if (followsHash && token.is(tok::raw_identifier) && token.getRawIdentifier() == "include") {
+      StringRef line =
+          StringRef(lexer.getBufferLocation(), lexer.getBuffer().end() - lexer.getBufferLocation())
+              .split('\n')
+              .first.ltrim();
+      bool isQuoted = line.consume_front("<") || line.consume_front("\"");
+      headers.push_back(isQuoted ? line.substr(0, line.find_first_of(">\"")).str() : "");
+    }
+    followsHash = token.is(tok::hash) && token.isAtStartOfLine();
+  }
+  return headers;
+}
+
 std::vector<Name> Directives::namesDeclaredIn(const Branch &branch) const {
   std::vector<Name> names;
   Lexer lexer = rawLexerAt(preprocessor_, branch.directive.getEnd());
@@ -218,10 +253,16 @@ std::vector<Name> Directives::namesDeclaredIn(const Branch &branch) const {
   int depth = 0;
   while (lexer.LexFromRawLexer(token), token.isNot(tok::eof) && token.getLocation() < branch.end) {
     isDirective = token.isAtStartOfLine() ? token.is(tok::hash) : isDirective;
-    if (isDirective)
+    if (isDirective) {
+      StringRef word = token.is(tok::raw_identifier) ? token.getRawIdentifier() : StringRef();
+      if (previous == "define" && !word.empty())
+        names.push_back(preprocessor_.getIdentifierInfo(word));
+      previous = word == "define" ? word : StringRef();
       continue;
+    }
     if (depth == 0 && !previous.empty() && !opensNamespace &&
-        token.isOneOf(tok::l_paren, tok::l_brace, tok::l_square, tok::colon, tok::equal, tok::semi))
+        token.isOneOf(tok::l_paren, tok::l_brace, tok::l_square, tok::colon, tok::equal, tok::semi,
+                      tok::less, tok::comma))
       names.push_back(preprocessor_.getIdentifierInfo(previous));
     if (token.isOneOf(tok::l_paren, tok::l_brace))
       depth += !opensNamespace;

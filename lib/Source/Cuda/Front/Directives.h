@@ -25,6 +25,8 @@ struct Branch {
   bool testsArch = false;
   /// As `testsArch`, or through a macro that was defined under such a test.
   bool restsOnArch = false;
+  /// This arm or an earlier one rests on the toolkit's version.
+  bool restsOnToolkit = false;
   /// A macro that it rests on, whose value is not known.
   Name doubt = nullptr;
 
@@ -35,6 +37,8 @@ struct MissingHeader {
   std::string name;
   bool isAngled = false;
   clang::SourceLocation location;
+  /// It is a system's or a host library's, and so holds no device code.
+  bool isForHost = false;
 };
 
 /// A macro that rests on the architecture, expanded in code.
@@ -54,6 +58,8 @@ public:
     NameSet varying;
     /// Those of them that tell the architecture.
     NameSet architecture;
+    /// Those that tell the toolkit's version.
+    NameSet toolkit;
     NameSet unknownDefines;
     /// Any macro may have been defined by a flag that was not understood.
     bool flagsIncomplete = false;
@@ -66,6 +72,14 @@ public:
   const std::deque<Branch> &branches() const { return branches_; }
   const std::vector<MissingHeader> &missingHeaders() const { return missing_; }
   const std::vector<ArchExpansion> &archExpansions() const { return expansions_; }
+  /// The tokens at which a macro that rests on the toolkit's version was expanded.
+  const std::vector<size_t> &toolkitExpansions() const { return toolkitExpansions_; }
+  /// The tokens at which a macro that was defined under a doubtful test was expanded.
+  llvm::SmallVector<size_t, 2> doubtfulExpansionsOf(Name macro) const {
+    return doubtfulExpansions_.lookup(macro);
+  }
+  /// Whether a header that could hold device code is missing.
+  bool lacksDeviceHeaders() const;
   /// The branch, taken or not, that defines a macro under a test of the architecture.
   const Branch *originOf(Name macro) const { return archMacros_.lookup(macro); }
   /// The innermost branch that is open now.
@@ -77,7 +91,9 @@ public:
   /// The identifiers of a branch's text, with "{", ";" and the like as null.
   std::vector<Name> wordsOf(const Branch &branch) const;
 
-  /// The functions, classes and variables that a branch's text seems to declare.
+  /// The headers that a branch's text includes, as they are written; "" for one that a macro names.
+  std::vector<std::string> includesOf(const Branch &branch) const;
+  /// The functions, classes, variables and macros that a branch's text seems to declare.
   std::vector<Name> namesDeclaredIn(const Branch &branch) const;
 
   /// Whether any condition asked about the macro.
@@ -137,6 +153,8 @@ private:
   std::vector<MissingHeader> missing_;
   std::vector<ArchExpansion> expansions_;
   llvm::DenseMap<Name, const Branch *> archMacros_;
+  std::vector<size_t> toolkitExpansions_;
+  llvm::DenseMap<Name, llvm::SmallVector<size_t, 2>> doubtfulExpansions_;
   /// A macro that was defined under a doubtful test, to the cause of that doubt.
   llvm::DenseMap<Name, Name> doubtfulMacros_;
   /// The varying macros whose values reached the parser.

@@ -2,6 +2,7 @@
 
 #include "Features/StandIns.h"
 #include "Support/Path.h"
+#include "Support/Walk.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
@@ -38,6 +39,17 @@ std::error_code notFound() { return std::make_error_code(std::errc::no_such_file
 
 } // namespace
 
+std::string Headers::pathOf(llvm::StringRef spelling) {
+  std::string plain = path::resolve("/", spelling);
+  size_t up = spelling.rfind("/..");
+  if (up == llvm::StringRef::npos)
+    return plain;
+  std::string folder = spelling.take_front(up + 3).str();
+  std::string real = realPath(folder);
+  bool isPlain = real == folder || real == realPath(path::resolve("/", folder));
+  return isPlain ? plain : path::normalise(real + spelling.drop_front(up + 3).str());
+}
+
 bool Headers::isReplacedByStandIns(const std::string &folder) {
   for (const char *sign :
        {"crt/host_defines.h", "cuda/std/version", "cub/version.cuh", "thrust/version.h",
@@ -72,22 +84,23 @@ const std::string *Headers::contentsOf(const std::string &path) {
 }
 
 llvm::ErrorOr<llvm::vfs::Status> Headers::status(const llvm::Twine &spelling) {
-  std::string path = path::resolve("/", spelling.str());
+  std::string path = pathOf(spelling.str());
   // Clang opens the files that it wants, and asks for the status of their folders alone.
   if (path::isWithin(standInFolder, path) || files_.isDirectory(path))
     return statusOf(spelling, path, file_type::directory_file);
   if (const std::string *text = contentsOf(path))
-    return statusOf(spelling, path, file_type::regular_file, text->size());
+    return statusOf(spelling, realPath(path), file_type::regular_file, text->size());
   return notFound();
 }
 
 llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
 Headers::openFileForRead(const llvm::Twine &spelling) {
-  std::string path = path::resolve("/", spelling.str());
+  std::string path = pathOf(spelling.str());
   const std::string *text = contentsOf(path);
   if (!text)
     return notFound();
-  return std::make_unique<OpenFile>(statusOf(spelling, path, file_type::regular_file, text->size()),
+  // `#pragma once` holds for a file under each of its names.
+  return std::make_unique<OpenFile>(statusOf(spelling, realPath(path), file_type::regular_file, text->size()),
                                     *text);
 }
 

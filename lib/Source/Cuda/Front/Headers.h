@@ -17,6 +17,9 @@ class Headers : public llvm::vfs::FileSystem {
 public:
   Headers(cuarch::FileSystem &files, Version toolkit) : files_(files), toolkit_(toolkit) {}
 
+  /// The normalised path of what the system would open: a ".." goes up from where a link leads.
+  static std::string pathOf(llvm::StringRef spelling);
+
   /// Whether a folder holds the toolkit, torch or the C library, for which the stand-ins are used.
   bool isReplacedByStandIns(const std::string &folder);
   bool hasFolder(const std::string &path) const { return files_.isDirectory(path); }

@@ -14,7 +14,7 @@ constexpr size_t maxTemplateArgumentTokens = 4000;
 bool opens(const Token &token) { return token.isOneOf(tok::l_paren, tok::l_square, tok::l_brace); }
 
 /// A bracket that is never closed runs to the brace that closes its block.
-std::vector<uint32_t> matchBrackets(const std::vector<Token> &tokens) {
+std::vector<uint32_t> matchBrackets(const std::vector<Token> &tokens, std::optional<size_t> &stray) {
   std::vector<uint32_t> closing(tokens.size(), tokens.size() - 1);
   std::vector<uint32_t> open;
   for (size_t at = 0; at < tokens.size(); ++at) {
@@ -23,19 +23,22 @@ std::vector<uint32_t> matchBrackets(const std::vector<Token> &tokens) {
       open.push_back(at);
       if (open.size() > maxBracketDepth)
         throw Error("its brackets are nested too deeply");
-    } else if (kind == tok::r_brace) {
-      for (; !open.empty() && tokens[open.back()].isNot(tok::l_brace); open.pop_back())
+    } else if (kind == tok::r_brace || kind == tok::r_paren || kind == tok::r_square) {
+      auto isInBlock = [&] { return !open.empty() && tokens[open.back()].is(tok::l_brace); };
+      for (; kind == tok::r_brace && !open.empty() && !isInBlock(); open.pop_back()) {
         closing[open.back()] = at - 1;
-      if (!open.empty()) {
-        closing[open.back()] = at;
-        open.pop_back();
+        stray = stray.value_or(open.back());
       }
-    } else if ((kind == tok::r_paren || kind == tok::r_square) && !open.empty() &&
-               tokens[open.back()].isNot(tok::l_brace)) {
+      if (open.empty() || isInBlock() != (kind == tok::r_brace)) {
+        stray = stray.value_or(at);
+        continue;
+      }
       closing[open.back()] = at;
       open.pop_back();
     }
   }
+  if (!open.empty())
+    stray = stray.value_or(open.back());
   return closing;
 }
 
@@ -74,7 +77,8 @@ private:
                               .nameToken = begin,
                               .owner = owner,
                               .space = space_,
-                              .isMember = classDepth_ > 0}};
+                              .isMember = classDepth_ > 0,
+.isPattern = isInPattern_}};
     for (size_t at = begin; at < end; ++at) {
       const Token &token = tokens_[at];
       if (token.is(tok::semi))
@@ -98,6 +102,8 @@ private:
       readName(head, at);
       break;
     case tok::less:
+      declaration.isPattern |= at > declaration.begin && tokens_[at - 1].is(tok::kw_template) &&
+                               tokens_[at + 1].isNot(tok::greater);
       if (!head.hasInitialiser)
         return outline_.closingAngle(at).value_or(at);
       break;
@@ -177,9 +183,11 @@ private:
     if (head.isClass && !head.hasInitialiser) {
       head.declaration.kind = Declaration::Kind::Class;
       Name name = outline_.nameAt(head.declaration.nameToken);
+      bool wasInPattern = std::exchange(isInPattern_, head.declaration.isPattern);
       finish(head, at, at);
       ++classDepth_;
       readScope(at + 1, close, name);
+      isInPattern_ = wasInPattern;
       --classDepth_;
       return close + 1;
     }
@@ -207,11 +215,14 @@ private:
 
   void addNames(Head &head) const {
     Declaration &declaration = head.declaration;
-    if (Name name = outline_.nameAt(declaration.nameToken))
+    Name name = outline_.nameAt(declaration.nameToken);
+    if (name)
       declaration.names.push_back(name);
-    // Operators and virtual functions are used without being named, as are a class's data and
-    // types.
-    if (declaration.owner && (head.isOperator || declaration.isVirtual || !head.isFunction()))
+    // Operators, virtual functions and a range's ends are used without being named, as are a
+    // class's data and types.
+    bool isImplicit = head.isOperator || declaration.isVirtual ||
+                      (name && (name->isStr("begin") || name->isStr("end")));
+    if (declaration.owner && (isImplicit || !head.isFunction()))
       declaration.names.push_back(declaration.owner);
     else if (head.isOperator)
       declaration.names.append(typeNamesIn(declaration));
@@ -238,10 +249,11 @@ private:
   llvm::DenseMap<Name, SmallVector<Name, 2>> aliases_;
   Name space_ = nullptr;
   int classDepth_ = 0;
+  bool isInPattern_ = false;
 };
 
 Outline::Outline(const Preprocessed &source)
-    : tokens_(source.tokens()), closing_(matchBrackets(tokens_)) {
+    : tokens_(source.tokens()), closing_(matchBrackets(tokens_, strayBracket_)) {
   Reader(*this, source).readScope(0, tokens_.size() - 1, nullptr);
 }
 

@@ -27,6 +27,8 @@ struct Declaration {
   bool isKernel = false;
   bool isDevice = false;
   bool isTemplate = false;
+  /// It is a template or in one, and so is compiled only if something asks for it.
+  bool isPattern = false;
   bool isVirtual = false;
   bool isConstexpr = false;
   /// Clang needs its body in order to read the declarations that follow.
@@ -58,6 +60,13 @@ public:
   size_t closing(size_t token) const { return closing_[token]; }
   /// For a "<", the ">" that would close it as a list of template arguments.
   std::optional<size_t> closingAngle(size_t token) const;
+  /// The first bracket that has no partner, which may have hidden declarations.
+  std::optional<size_t> strayBracket() const { return strayBracket_; }
+  /// For `template void f<int>();`.
+  bool isExplicitInstantiation(const Declaration &declaration) const {
+    return tokens_[declaration.begin].is(clang::tok::kw_template) &&
+           tokens_[declaration.begin + 1].isNot(clang::tok::less);
+  }
   bool isNamespace(Name name) const { return namespaces_.contains(name); }
   /// The identifier at a token, else null.
   Name nameAt(size_t token) const {
@@ -68,6 +77,7 @@ private:
   class Reader;
 
   const std::vector<clang::Token> &tokens_;
+  std::optional<size_t> strayBracket_;
   std::vector<uint32_t> closing_;
   std::vector<Declaration> declarations_;
   NameSet namespaces_;

@@ -7,6 +7,7 @@
 #include "Support/Path.h"
 #include "Support/Strings.h"
 
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Sema/Sema.h>
 
@@ -15,9 +16,6 @@ namespace cuarch::cuda {
 using namespace clang;
 
 namespace {
-
-/// The largest CUTLASS sources have about two million.
-constexpr size_t maxTokens = 12'000'000;
 
 /// Clang is told to be what nvcc's front end is: GCC's dialect, with a template's body read only
 /// when it is instantiated.
@@ -57,6 +55,9 @@ Directives::Setup setupOf(const Preprocessor &preprocessor, const Input &input) 
   setup.varying = setup.architecture;
   // It is the same in every pass of one compilation, the host's too.
   setup.architecture.erase(preprocessor.getIdentifierInfo("__CUDA_ARCH_LIST__"));
+  for (const auto &[name, value] : input.macros())
+    if (contains(name, "_VER_"))
+      setup.toolkit.insert(preprocessor.getIdentifierInfo(name));
   for (const std::string &name : input.options.unknownDefines)
     setup.unknownDefines.insert(preprocessor.getIdentifierInfo(name));
   return setup;
@@ -65,6 +66,27 @@ Directives::Setup setupOf(const Preprocessor &preprocessor, const Input &input) 
 } // namespace
 
 bool isTracing() { return std::getenv("CUARCH_TRACE") != nullptr; }
+
+bool ClangDiagnostic::isAssertion() const {
+  return id == diag::err_static_assert_failed || id == diag::err_static_assert_requirement_failed;
+}
+
+bool ClangDiagnostic::isUndeclaredName() const {
+  return holds(std::initializer_list<unsigned>{diag::err_undeclared_var_use, diag::err_undeclared_var_use_suggest,
+                diag::err_no_member, diag::err_no_member_suggest, diag::err_unknown_typename,
+                diag::err_no_template, diag::err_no_member_template,
+                diag::err_typename_nested_not_found, diag::err_undeclared_use, diag::err_expected_namespace_name},
+               id);
+}
+
+bool ClangDiagnostic::isMismatch() const {
+  return holds(std::initializer_list<unsigned>{diag::err_ovl_no_viable_function_in_call, diag::err_ovl_no_viable_member_function_in_call,
+                diag::err_ovl_no_viable_function_in_init, diag::err_ovl_no_viable_object_call,
+                diag::err_ovl_no_viable_oper, diag::err_typecheck_invalid_operands,
+                diag::err_typecheck_decl_incomplete_type, diag::err_template_instantiate_undefined,
+                diag::err_incomplete_nested_name_spec},
+               id);
+}
 
 MacroValues Input::macros() const {
   MacroValues values;
@@ -174,9 +196,9 @@ void Preprocessed::readTokens() {
     if (token.is(tok::identifier))
       directives_->sawName(token.getIdentifierInfo());
     tokens_.push_back(token);
-    if (tokens_.size() > maxTokens)
-      throw Error(concat("it expands to more than ", maxTokens, " tokens"));
-  } while (token.isNot(tok::eof));
+    if (isCutShort())
+      tokens_.back().setKind(tok::eof);
+  } while (tokens_.empty() || tokens_.back().isNot(tok::eof));
 }
 
 /// Builds of one source mostly differ in definitions that it never meets, and in build folders.
@@ -207,7 +229,7 @@ bool Preprocessed::wouldRepeatWith(const CompileOptions &other) const {
 
 bool Preprocessed::wouldRepeat(const CompileOptions &options, Version toolkit,
                                const MacroValues &macros) const {
-  if (!wouldRepeatWith(options))
+  if (isCutShort() || !wouldRepeatWith(options))
     return false;
   // A macro that this pass lacks was not watched, unless it tells the architecture.
   for (const auto &[macro, value] : macros)
@@ -229,6 +251,13 @@ Name Preprocessed::name(StringRef spelling) const {
   return preprocessor().getIdentifierInfo(spelling);
 }
 
+StringRef Preprocessed::wordAt(SourceLocation location) const {
+  if (location.isInvalid())
+    return {};
+  auto [file, offset] = sources().getDecomposedSpellingLoc(location);
+  return sources().getBufferData(file).substr(offset).take_while(isIdentifierChar);
+}
+
 bool Preprocessed::isStandIn(SourceLocation location) const {
   OptionalFileEntryRef file =
       sources().getFileEntryRefForID(sources().getFileID(sources().getExpansionLoc(location)));
@@ -241,7 +270,7 @@ Place Preprocessed::placeOf(SourceLocation begin, unsigned length) const {
   if (!entry || entry->getName().starts_with(standInFolder))
     return {};
   unsigned end = std::min<size_t>(offset + length, sources().getBufferData(file).size());
-  return {path::normalise(entry->getName()), sources().getLineNumber(file, offset),
+  return {Headers::pathOf(entry->getName()), sources().getLineNumber(file, offset),
           sources().getColumnNumber(file, offset), sources().getLineNumber(file, end),
           sources().getColumnNumber(file, end)};
 }

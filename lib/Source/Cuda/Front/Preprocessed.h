@@ -28,6 +28,8 @@ struct Input {
   std::string prelude;
   /// Libraries on the include path that are taken to be missing: "cutlass".
   std::vector<std::string> hiddenLibraries;
+  /// The pass is cut short past this. The largest CUTLASS sources have about two million.
+  size_t maxTokens = 12'000'000;
 
   MacroValues macros() const;
 };
@@ -41,6 +43,11 @@ struct ClangDiagnostic {
   std::vector<clang::SourceLocation> trail;
   /// The `#if` branch that was open, for an error of the preprocessor.
   const Branch *branch = nullptr;
+
+  bool isAssertion() const;
+  bool isUndeclaredName() const;
+  /// No overload, or no definition of a type, fits what is written.
+  bool isMismatch() const;
 };
 
 /// The tokens that a pass gives, with missing headers skipped.
@@ -54,6 +61,8 @@ public:
   const Input &input() const { return input_; }
   /// The last is the end of the file.
   const std::vector<clang::Token> &tokens() const { return tokens_; }
+  /// They stop at `Input::maxTokens`.
+  bool isCutShort() const { return tokens_.size() > input_.maxTokens; }
   /// Whether another pass over the source is sure to give the same tokens.
   bool wouldRepeat(const CompileOptions &options, Version toolkit, const MacroValues &macros) const;
 
@@ -64,6 +73,8 @@ public:
   const std::set<std::string> &pathsConsulted() const;
 
   Name name(llvm::StringRef spelling) const;
+  /// The identifier that is spelt at a place, if any.
+  llvm::StringRef wordAt(clang::SourceLocation location) const;
   bool isStandIn(clang::SourceLocation location) const;
   /// Where the tokens are written: a macro's argument, else the use of the macro.
   Place placeOf(clang::SourceRange tokens) const;

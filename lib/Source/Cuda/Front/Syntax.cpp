@@ -135,6 +135,8 @@ std::optional<Launch> asLaunch(const Stmt *statement, Ast &ast) {
   if (!configuration || configuration->name != launchName)
     return std::nullopt;
   Launch launch{asCall(left->IgnoreImplicit(), ast)};
+  if (configuration->arguments.size() > 1)
+    launch.block = configuration->arguments[1];
   if (configuration->arguments.size() > 2 && !isa<CXXDefaultArgExpr>(configuration->arguments[2]))
     launch.sharedBytes = configuration->arguments[2];
   return launch;
@@ -172,11 +174,7 @@ StringRef writtenName(const Expr *expression, const Ast &ast) {
   const IdentifierInfo *identifier = name.getAsIdentifierInfo();
   if (identifier && identifier->getName() != lostName)
     return identifier->getName();
-  if ((!identifier && !isa<RecoveryExpr>(expression)) || expression->getEndLoc().isInvalid())
-    return {};
-  const SourceManager &sources = ast.source().sources();
-  auto [file, offset] = sources.getDecomposedSpellingLoc(expression->getEndLoc());
-  return sources.getBufferData(file).substr(offset).take_while(isIdentifierChar);
+  return identifier || isa<RecoveryExpr>(expression) ? ast.source().wordAt(expression->getEndLoc()) : StringRef();
 }
 
 std::optional<int64_t> foldedValue(const Expr *expression, const ASTContext &context) {
@@ -199,15 +197,6 @@ const AnnotateAttr *findAnnotation(const Decl *declaration, StringRef text) {
     if (annotation->getAnnotation() == text)
       return annotation;
   return nullptr;
-}
-
-std::vector<const FunctionDecl *> virtualFunctionsMadeBy(const FunctionDecl *function) {
-  std::vector<const FunctionDecl *> found;
-  if (const auto *constructor = dyn_cast_or_null<CXXConstructorDecl>(function))
-    for (const CXXMethodDecl *method : constructor->getParent()->methods())
-      if (method->isVirtual() && !method->isPureVirtual())
-        found.push_back(method);
-  return found;
 }
 
 std::string displayName(const FunctionDecl *function) {

@@ -29,6 +29,7 @@ std::optional<Call> asCall(const clang::Stmt *statement, Ast &ast);
 struct Launch {
   /// Null where the call is not understood at all.
   std::optional<Call> call;
+  const clang::Expr *block = nullptr;
   /// Null where no dynamic shared memory is asked for.
   const clang::Expr *sharedBytes = nullptr;
 };
@@ -61,9 +62,5 @@ inline bool isSharedVariable(const clang::VarDecl *variable) {
 std::string displayName(const clang::FunctionDecl *function);
 /// The same for one function in every source and pass, and different for different ones.
 std::string identityOf(const clang::FunctionDecl *function, const Ast &ast);
-
-/// The virtual functions that come with an object made by `function`, if that is a constructor.
-std::vector<const clang::FunctionDecl *>
-virtualFunctionsMadeBy(const clang::FunctionDecl *function);
 
 } // namespace cuarch::cuda

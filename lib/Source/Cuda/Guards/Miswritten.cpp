@@ -20,6 +20,39 @@ bool isOnWrongScale(int64_t threshold, bool isAncient) {
   return (threshold >= 3 && threshold < 100) || (threshold >= 3000 && threshold < 100'000);
 }
 
+/// CUDA 12.4 is 12040, and is mistaken for 124, 1204, 1240, 12400 or 120400.
+std::optional<int64_t> intendedVersion(int64_t number) {
+  for (const Toolkit &toolkit : Catalog::builtin().toolkits) {
+    int64_t major = toolkit.version.major;
+    int64_t minor = toolkit.version.minor;
+    int64_t right = major * 1000 + minor * 10;
+    if (number != right && holds(std::array{major, major * 10 + minor, major * 100 + minor, major * 100 + minor * 10,
+                                            major * 1000 + minor * 100, major * 10000 + minor * 100}, number))
+      return right;
+  }
+  return std::nullopt;
+}
+
+std::optional<GuardFault> judgeVersionThreshold(const Preprocessed &source, const Branch &branch,
+                                                Condition::Threshold threshold) {
+  if (!threshold.macro->getName().ends_with("_VER_MAJOR__"))
+    return std::nullopt;
+  std::optional<int64_t> intended = intendedVersion(threshold.value);
+  if (!threshold.isOnThousands)
+    intended = threshold.value < 100 ? std::nullopt : std::optional(intended.value_or(threshold.value) / 1000);
+  if (intended.value_or(0) == 0)
+    return std::nullopt;
+  StringRef name = threshold.isOnThousands ? "the toolkit's version" : threshold.macro->getName();
+  for (const Condition::Mention &mention : branch.condition.mentions())
+    if (threshold.isOnThousands && isOneOf(mention.name->getName(), {"CUDART_VERSION", "CUDA_VERSION"}))
+      name = mention.name->getName();
+  return GuardFault{.kind = GuardFault::Kind::WrongVersionScale,
+                    .place = source.placeOf(branch),
+                    .name = name.str(),
+                    .other = concat(*intended),
+                    .number = threshold.value};
+}
+
 std::string letters(StringRef name) { return toUpper(replaceAll(name, "_", "")); }
 
 /// The macro of nvcc's that an undefined name is evidently meant to be.
@@ -98,6 +131,8 @@ std::vector<GuardFault> findMiswrittenGuards(const Scan &scan) {
     for (Condition::Threshold threshold : branch.condition.thresholds())
       if (holdsArchNumber(threshold.macro))
         thresholds.emplace_back(&branch, threshold);
+      else if (std::optional<GuardFault> fault = judgeVersionThreshold(source, branch, threshold))
+        faults.push_back(std::move(*fault));
   }
   bool isAncient = llvm::any_of(thresholds, [](const auto &entry) {
     return entry.second.value == 110 || (entry.second.value >= 130 && entry.second.value < 500);

@@ -1,16 +1,28 @@
 #include "Source/Cuda/Guards/SkippedPaths.h"
 
-#include "Support/Collections.h"
+#include "Source/Cuda/Summary/Survey.h"
 
 namespace cuarch::cuda {
 namespace {
 
+/// Whether the word is a trap, a function that calls one, or a macro that leads to either.
+bool leadsToTrap(Name word, Scan &scan, NameSet &seen) {
+  if (!word || !seen.insert(word).second || word->isStr("assert"))
+    return false;
+  if (isTrap(word->getName()))
+    return true;
+  if (const clang::MacroInfo *macro = scan.source().preprocessor().getMacroInfo(word))
+    return llvm::any_of(macro->tokens(), [&](const clang::Token &token) {
+      return leadsToTrap(token.getIdentifierInfo(), scan, seen);
+    });
+  return scan.graph().mentioning(scan.source().name("__trap")).declares(word);
+}
+
 /// Whether a branch does more than refuse.
-bool doesWork(const std::vector<Name> &words) {
-  return llvm::count(words, nullptr) > 0 && llvm::none_of(words, [](Name word) {
-           return word && (isOneOf(word->getName(), {"error", "__trap", "trap"}) ||
-                           word->getName().contains_insensitive("not_impl") ||
-                           word->getName().contains_insensitive("no_device"));
+bool doesWork(const std::vector<Name> &words, Scan &scan) {
+  NameSet seen;
+  return llvm::count(words, nullptr) > 0 && llvm::none_of(words, [&](Name word) {
+           return word && (word->isStr("error") || leadsToTrap(word, scan, seen));
          });
 }
 
@@ -75,7 +87,7 @@ std::vector<SkippedPath> findSkippedPaths(Scan &scan) {
   for (const auto &[branch, holder] : skipped) {
     ArchSet takers = used.contains(*holder) ? finder.takers(*branch) : ArchSet();
     bool isElse = branch->condition.mentions().empty();
-    if (!takers.empty() && doesWork(source.directives().wordsOf(*branch)))
+    if (!takers.empty() && doesWork(source.directives().wordsOf(*branch), scan))
       paths.push_back({source.placeOf(isElse ? *branch->previous : *branch), std::move(takers)});
   }
   return paths;

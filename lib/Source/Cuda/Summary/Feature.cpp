@@ -8,7 +8,7 @@ namespace cuarch::cuda {
 
 std::optional<Feature> Feature::ofAnnotation(std::string_view annotation) {
   if (std::optional<std::string_view> row = intrinsicRow(annotation))
-    return Feature{{.name = std::string(*row)}, true};
+    return Feature{{.name = std::string(*row)}, Kind::Intrinsic};
   constexpr std::string_view prefix = "ptx:";
   if (annotation.starts_with(prefix))
     for (PtxInstruction &instruction : parsePtx(annotation.substr(prefix.size())))
@@ -17,11 +17,14 @@ std::optional<Feature> Feature::ofAnnotation(std::string_view annotation) {
 }
 
 const Availability &FeatureJudge::judge(const Feature &feature, DeviceTarget target) {
+  static const Availability unknown{.answer = Availability::Answer::Unknown};
+  if (feature.kind == Feature::Kind::Undefined)
+    return unknown;
   const PtxInstruction &instruction = feature.instruction;
   auto [entry, isNew] = answers_.try_emplace(
       {instruction.name, instruction.operandCount, target.toolkit->version, target.arch});
   if (isNew)
-    entry->second = feature.isIntrinsic
+    entry->second = feature.kind == Feature::Kind::Intrinsic
                         ? judgeIntrinsic(instruction.name, *target.toolkit, target.arch)
                         : judgePtx(instruction, *target.toolkit, target.arch);
   return entry->second;

@@ -6,15 +6,23 @@
 
 namespace cuarch::cuda {
 
-/// An instruction, or a row of the table of intrinsics.
+/// Something in device code that a target may refuse.
 struct Feature {
-  /// For an intrinsic, only its name is set.
+  enum class Kind {
+    Instruction,
+    /// A row of the table of intrinsics.
+    Intrinsic,
+    /// A function of the project's that is declared and not defined.
+    Undefined,
+  };
+
+  /// Only an instruction has more than its name set.
   PtxInstruction instruction;
-  bool isIntrinsic = false;
+  Kind kind = Kind::Instruction;
 
   /// What a stand-in's annotation marks it as: "cuarch:" and a row, or "ptx:" and an instruction.
   static std::optional<Feature> ofAnnotation(std::string_view annotation);
-  std::string name() const { return isIntrinsic ? instruction.name : instruction.shortName(); }
+  std::string name() const { return kind == Kind::Instruction ? instruction.shortName() : instruction.name; }
 };
 
 /// What a device pass compiles for.

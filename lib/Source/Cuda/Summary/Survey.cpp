@@ -1,5 +1,7 @@
 #include "Source/Cuda/Summary/Survey.h"
 
+#include "Support/Collections.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 
@@ -37,6 +39,14 @@ const Expr *assignedBase(const Expr *target) {
   return element ? assignedBase(element->getBase()) : target;
 }
 
+/// Its initialiser leaves no code.
+bool isConstantNumber(const Decl *declaration) {
+  const auto *variable = dyn_cast<VarDecl>(declaration);
+  const APValue *value =
+      variable && variable->isConstexpr() ? variable->getEvaluatedValue() : nullptr;
+  return value && value->isInt();
+}
+
 class Reader {
 public:
   Reader(Ast &ast, const Survey::Test &isSuspect, const FunctionDecl *function, Summary &summary)
@@ -50,6 +60,7 @@ public:
       for (const CXXCtorInitializer *initialiser : constructor->inits())
         read(initialiser->getInit());
     read(body.statement);
+    summary_.traps = trapsAlways(body.statement);
     if (!ast_.source().input().options.unoptimised)
       dropUnusedAsm();
   }
@@ -63,13 +74,18 @@ public:
     useIntrinsic(named, nullptr, declaration->getLocation());
 
     const auto *variable = dyn_cast<VarDecl>(declaration);
-    const CXXRecordDecl *record =
-        variable ? variable->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl() : nullptr;
-    if (!record)
+    if (!variable)
       return;
-    useIntrinsic(record, nullptr, variable->getTypeSpecStartLoc());
-    if (record->hasDefinition() && record->hasUserDeclaredDestructor())
-      link(record->getDestructor(), variable->getLocation());
+    useIntrinsic(variable->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), nullptr,
+                 variable->getTypeSpecStartLoc());
+    for (const FunctionDecl *destructor : destructorsOf(variable->getType()))
+      link(destructor, variable->getLocation());
+    if (const auto *unpacked = dyn_cast<DecompositionDecl>(variable))
+      for (const BindingDecl *binding : unpacked->bindings())
+        if (const VarDecl *holder = binding->getHoldingVar())
+          read(holder->getInit());
+    if (!function_)
+      read(variable->getInit());
   }
 
 private:
@@ -79,20 +95,40 @@ private:
     std::vector<const VarDecl *> outputs;
   };
 
+  bool trapsAlways(const Stmt *statement) const {
+    if (traps_.empty() || !statement || isa<LambdaExpr>(statement))
+      return false;
+    if (traps_.contains(statement))
+      return true;
+    auto inTakenArm = [&](const Expr *condition, const Stmt *whenTrue, const Stmt *whenFalse) {
+      std::optional<int64_t> value =
+          condition ? foldedValue(condition, ast_.context()) : std::nullopt;
+      return value && trapsAlways(*value ? whenTrue : whenFalse);
+    };
+    if (const auto *choice = dyn_cast<IfStmt>(statement))
+      return inTakenArm(choice->getCond(), choice->getThen(), choice->getElse());
+    if (const auto *choice = dyn_cast<ConditionalOperator>(statement))
+      return inTakenArm(choice->getCond(), choice->getTrueExpr(), choice->getFalseExpr());
+    return llvm::any_of(statement->children(),
+                        [&](const Stmt *child) { return trapsAlways(child); });
+  }
+
   void read(const Stmt *statement) {
     if (!statement || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement))
       return;
     if (const auto *lambda = dyn_cast<LambdaExpr>(statement)) {
-      if (!lambda->isGenericLambda() || function_->isTemplated())
+      if (!lambda->isGenericLambda() || (function_ && function_->isTemplated()))
         link(lambda->getCallOperator(), lambda->getBeginLoc());
       for (const Expr *capture : lambda->capture_inits())
         read(capture);
       return;
     }
-    if (const auto *declarations = dyn_cast<DeclStmt>(statement))
+    if (const auto *declarations = dyn_cast<DeclStmt>(statement)) {
       for (const Decl *declaration : declarations->decls())
         readDeclaration(declaration);
-    else if (const auto *expression = dyn_cast<Expr>(statement))
+      if (llvm::all_of(declarations->decls(), isConstantNumber))
+        return;
+    } else if (const auto *expression = dyn_cast<Expr>(statement))
       readExpression(*expression);
     else if (const auto *exit = dyn_cast<ReturnStmt>(statement); exit && exit->getRetValue())
       returned_.insert(exit->getRetValue()->IgnoreParenCasts()->getReferencedDeclOfCallee());
@@ -112,11 +148,11 @@ private:
       read(member->getExpr());
     else if (isa<OverloadExpr>(expression) && !called_.contains(&expression))
       link(namedFunction(&expression, ast_), expression.getSourceRange());
+    else if (const auto *list = dyn_cast<InitListExpr>(&expression))
+      read(list->getArrayFiller());
 
-    if (std::optional<Launch> launch = asLaunch(&expression, ast_))
-      if (!launch->call || launch->call->isGuess ||
-          (!launch->call->callee && launch->call->function->containsErrors()))
-        summary_.lostLaunch = expression.getSourceRange();
+    for (const FunctionDecl *callee : implicitCalleesOf(expression))
+      link(callee, expression.getSourceRange());
     if (std::optional<Call> call = asCall(&expression, ast_))
       readCall(expression, *call);
   }
@@ -127,7 +163,7 @@ private:
     if (const auto *variable = dyn_cast<VarDecl>(named)) {
       if (isSharedVariable(variable) && !variable->hasExternalStorage() &&
           !written_.contains(&reference))
-        summary_.sharedReads.push_back({variable, &reference});
+        summary_.sharedVariables.push_back(variable);
       else if (variable->getType()->isFunctionPointerType())
         link(constantFunction(&reference, ast_.context()), reference.getSourceRange());
     } else if (const auto *function = dyn_cast<FunctionDecl>(named);
@@ -141,6 +177,8 @@ private:
       called_.insert(call.function->IgnoreParenImpCasts());
     if (call.name == asmName || call.name == volatileAsmName)
       return readAsm(site, call);
+    if (isTrap(call.name))
+      traps_.insert(&site);
     if (!call.callee)
       return;
     const Expr *named = call.function ? call.function->IgnoreParenImpCasts() : &site;
@@ -148,16 +186,38 @@ private:
     link(call.callee, named->getSourceRange());
     for (const FunctionDecl *method : virtualFunctionsMadeBy(call.callee))
       link(method, named->getSourceRange());
+    // Among themselves, stand-ins call a functor only with the types that it is sure to get.
+    if (!ast_.source().isStandIn(site.getBeginLoc()))
+      for (const FunctionDecl *functor : functorsGivenTo(call, ast_))
+        summary_.givenFunctors.push_back({call.callee, functor, named->getSourceRange()});
+    if (isUndefined(*call.callee))
+      summary_.uses.push_back({{{.name = call.callee->getNameAsString()}, Feature::Kind::Undefined},
+                               &site,
+                               named->getExprLoc()});
+  }
+
+  /// With relocatable code another source may define it.
+  bool isUndefined(const FunctionDecl &callee) const {
+    const FunctionDecl *pattern = callee.getTemplateInstantiationPattern(false);
+    return !(pattern ? pattern : &callee)->isDefined() && !callee.isDefined() &&
+           !callee.isImplicit() && !callee.isDefaulted() && !callee.isPureVirtual() &&
+           !callee.getBuiltinID() && !isKernel(&callee) &&
+           !ast_.source().input().options.relocatable &&
+           !ast_.source().isStandIn(callee.getCanonicalDecl()->getLocation());
   }
 
   void readAsm(const Expr &site, const Call &call) {
     const auto *text = call.arguments.empty()
                            ? nullptr
                            : dyn_cast<StringLiteral>(call.arguments[0]->IgnoreParenImpCasts());
-    if (!text || !text->isOrdinary())
+    if (!text || !text->isOrdinary()) {
+      summary_.unreadAsm = site.getSourceRange();
       return;
+    }
     const ASTContext &context = ast_.context();
     for (PtxInstruction &instruction : parsePtx(text->getString())) {
+      if (isTrap(instruction.name) && !text->getString().contains('@'))
+        traps_.insert(&site);
       Use use{.feature = {std::move(instruction)}, .site = &site};
       if (!isSuspect_(use.feature))
         continue;
@@ -214,6 +274,7 @@ private:
   Summary &summary_;
   llvm::DenseSet<const Expr *> called_;
   llvm::DenseSet<const Expr *> written_;
+  llvm::DenseSet<const Stmt *> traps_;
   llvm::DenseSet<const Decl *> returned_;
   llvm::DenseMap<const Decl *, int> references_;
   std::vector<PureAsm> pureAsms_;
@@ -228,6 +289,11 @@ std::optional<Feature> ownIntrinsic(const Decl *declaration) {
 }
 
 } // namespace
+
+bool isTrap(StringRef name) {
+  return isOneOf(name, {"__trap", "__brkpt", "__assert_fail", "__assertfail", "abort",
+                        "__builtin_trap", "trap", "brkpt"});
+}
 
 std::optional<Feature> intrinsicOf(const Decl *declaration) {
   if (std::optional<Feature> feature = ownIntrinsic(declaration))
@@ -253,37 +319,39 @@ const Summary &Survey::summaryOf(const FunctionDecl *function) {
   return summary;
 }
 
-std::vector<Use> Survey::usesOf(const Decl *declaration) {
+Summary Survey::summaryOfDeclaration(const Decl *declaration) {
   Summary summary;
   Reader(scan_.ast(), isSuspect_, nullptr, summary).readDeclaration(declaration);
-  return std::move(summary.uses);
+  return summary;
 }
 
-Reachable Survey::reachableFrom(const FunctionDecl *start, const DeclarationSet &relevant) {
+Reachable Survey::reachableFrom(const FunctionDecl *start) {
   Reachable reached;
   reached[start->getCanonicalDecl()] = nullptr;
-  llvm::DenseSet<const FunctionDecl *> seen{start->getCanonicalDecl()};
-  for (size_t next = 0; next < reached.size(); ++next)
-    for (const Link &link : summaryOf((reached.begin() + next)->first).links)
-      if (seen.insert(link.to).second && !isKernel(link.to) && scan_.couldUse(link.to, relevant))
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const Summary &summary = summaryOf((reached.begin() + next)->first);
+    for (const Link &link : summary.links)
+      if (!reached.contains(link.to) && !isKernel(link.to))
         reached[link.to] = &link;
+  }
   return reached;
 }
 
-std::vector<const FunctionDecl *> Survey::explore(const DeclarationSet &relevant) {
-  llvm::SetVector<const FunctionDecl *> work = scan_.ast().entryPoints();
-  std::vector<const FunctionDecl *> found;
-  for (size_t next = 0; next < work.size() || scan_.ast().addVirtualFunctions(work); ++next) {
-    const FunctionDecl *function = work[next];
-    if (isKernel(function)) {
-      found.push_back(function);
-    } else if (scan_.couldUse(function, relevant)) {
-      found.push_back(function);
-      for (const Link &link : summaryOf(function).links)
-        work.insert(link.to);
-    }
-  }
-  return found;
+llvm::DenseSet<const FunctionDecl *>
+Survey::leadingTo(const Reachable &functions, llvm::function_ref<bool(const Summary &)> test) {
+  llvm::SetVector<const FunctionDecl *> found;
+  for (const FunctionDecl *function : llvm::make_first_range(functions))
+    if (test(summaryOf(function)))
+      found.insert(function);
+  if (found.empty())
+    return {};
+  llvm::DenseMap<const FunctionDecl *, Functions> callers;
+  for (const FunctionDecl *function : llvm::make_first_range(functions))
+    for (const Link &link : summaryOf(function).links)
+      callers[link.to].push_back(function);
+  for (size_t next = 0; next < found.size(); ++next)
+    found.insert_range(callers.lookup(found[next]));
+  return {found.begin(), found.end()};
 }
 
 } // namespace cuarch::cuda

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Source/Cuda/Filter/Scan.h"
-#include "Source/Cuda/Front/Syntax.h"
+#include "Source/Cuda/Front/ImplicitCalls.h"
 #include "Source/Cuda/Summary/Feature.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -19,11 +19,8 @@ struct Use {
   bool onlyFeedsResult = false;
 };
 
-/// A place where a static shared variable is read.
-struct SharedRead {
-  const clang::VarDecl *variable = nullptr;
-  const clang::Expr *site = nullptr;
-};
+/// The functions and instructions that end a kernel with an error.
+bool isTrap(llvm::StringRef name);
 
 /// A function calls, or names, another.
 struct Link {
@@ -36,10 +33,15 @@ struct Link {
 struct Summary {
   const Body *body = nullptr;
   std::vector<Use> uses;
-  std::vector<SharedRead> sharedReads;
+  /// The static shared variables that it does more with than assign to.
+  std::vector<const clang::VarDecl *> sharedVariables;
   std::vector<Link> links;
-  /// A launch whose kernel, or whose instantiation, is not known.
-  std::optional<clang::SourceRange> lostLaunch;
+  /// It traps, under no condition that is decided as it runs.
+  bool traps = false;
+  /// The call operators that it gives to a stand-in, and the stand-in.
+  std::vector<Link> givenFunctors;
+  /// An `asm` statement whose text is no literal.
+  std::optional<clang::SourceRange> unreadAsm;
 };
 
 /// Each function that can be reached from a start, with the link through which it is first found.
@@ -54,13 +56,12 @@ public:
 
   const Summary &summaryOf(const clang::FunctionDecl *function);
   /// What a declaration outside any function uses, such as a `using namespace`.
-  std::vector<Use> usesOf(const clang::Decl *declaration);
-  /// Goes on only through the functions that could use a declaration of `relevant`, and launches
-  /// no kernel.
-  Reachable reachableFrom(const clang::FunctionDecl *start, const DeclarationSet &relevant);
-  /// Reads every function of the source that could use a declaration of `relevant`, and
-  /// instantiates what those ask for. Returns them, with all kernels that they name.
-  std::vector<const clang::FunctionDecl *> explore(const DeclarationSet &relevant);
+  Summary summaryOfDeclaration(const clang::Decl *declaration);
+  /// It launches no kernel.
+  Reachable reachableFrom(const clang::FunctionDecl *start);
+  /// Those of the functions from which one can get to a function for which `test` holds.
+  llvm::DenseSet<const clang::FunctionDecl *>
+  leadingTo(const Reachable &functions, llvm::function_ref<bool(const Summary &)> test);
 
 private:
   Scan &scan_;

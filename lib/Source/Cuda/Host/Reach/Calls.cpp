@@ -22,7 +22,8 @@ bool onlyInspectsKernel(StringRef function) {
 Quantity HostWalker::FunctionWalker::evaluateLaunch(const Expr &site, const Launch &launch) {
   if (launch.call)
     record(HostStep::Kind::Launch, launch.call->callee, site,
-           launch.sharedBytes ? evaluate(launch.sharedBytes) : Quantity::constant(0));
+           launch.sharedBytes ? evaluate(launch.sharedBytes) : Quantity::constant(0),
+           evaluate(launch.block));
   return {};
 }
 
@@ -33,21 +34,30 @@ std::optional<Quantity> HostWalker::FunctionWalker::evaluateRuntimeCall(const Ex
     StringRef attribute = writtenName(arguments[1], ast_);
     bool isOfCapability = attribute.contains_insensitive("capability") ||
                           attribute.contains("Cluster") || attribute.contains("SHARED");
+    Quantity value = Quantity::ofProperty(attribute).value_or(isOfCapability ? Quantity::undecided()
+                                                                             : Quantity());
+    walk_.asksDevice |= value.isOfDevice();
     if (const ValueDecl *storage = storageOf(arguments[0]))
-      values_[storage] = Quantity::ofProperty(attribute).value_or(
-          isOfCapability ? Quantity::undecided() : Quantity());
+      values_[storage] = value;
     return Quantity();
   }
   if (call.name == "cudaFuncSetAttribute" && arguments.size() == 3 &&
       foldedValue(arguments[1], ast_.context()).value_or(maxDynamicSharedMemorySize) ==
           maxDynamicSharedMemorySize) {
-    record(HostStep::Kind::OptIn, namedFunction(arguments[0], ast_), site, evaluate(arguments[2]));
+    Quantity bytes = evaluate(arguments[2]);
+    record(HostStep::Kind::OptIn, namedFunction(arguments[0], ast_), site, bytes);
     // Outside a macro that checks every call, a look at the result is a test of the device.
-    return site.getBeginLoc().isMacroID() ? Quantity() : Quantity::undecided();
+    return lastError_ = site.getBeginLoc().isMacroID() ? Quantity() : Quantity::ofOptIn(bytes);
+  }
+  if (isOneOf(call.name, {"cudaGetLastError", "cudaPeekAtLastError"})) {
+    Quantity error = site.getBeginLoc().isMacroID() ? Quantity() : lastError_;
+    lastError_ = call.name == "cudaGetLastError" ? Quantity() : lastError_;
+    return error;
   }
   if (isOneOf(call.name, {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"}) &&
       arguments.size() > 4) {
-    record(HostStep::Kind::Launch, namedFunction(arguments[0], ast_), site, evaluate(arguments[4]));
+    record(HostStep::Kind::Launch, namedFunction(arguments[0], ast_), site, evaluate(arguments[4]),
+           evaluate(arguments[2]));
     return Quantity();
   }
   return onlyInspectsKernel(call.name) ? std::optional(Quantity()) : std::nullopt;
@@ -68,30 +78,34 @@ Quantity HostWalker::FunctionWalker::evaluateCall(const Expr &site, const Call &
         argument->IgnoreImpCasts()->isKnownToHaveBooleanValue() &&
         (!call.callee || call.name.contains_insensitive("check") ||
          call.name.contains_insensitive("assert")))
-      gpus_ &= Outcome::of(value).whenTrue;
+      gpus_.sure &= Outcome::of(value).whenTrue.sure;
   }
 
   // The callee may test what it is told of the device.
-  GpuMask before = std::exchange(gpus_, inputs.isOfDevice() ? 0 : gpus_);
+  Gpus before = std::exchange(gpus_, inputs.isOfDevice() ? gpus_.inDoubt() : gpus_);
   if (call.callee &&
       (!isLambdaCallOperator(call.callee) ||
        isGenericLambdaCallOperatorSpecialization(dyn_cast<CXXMethodDecl>(call.callee))))
     record(HostStep::Kind::Call, call.callee, site);
-  gpus_ = neverReturns(call) ? 0 : before;
+  gpus_ = neverReturns(call) ? Gpus() : before;
 
   Quantity result = isStandIn ? inputs : resultOf(call, inputs);
   for (const Expr *argument : call.arguments)
     if (argument->isLValue() ? !argument->getType().isConstQualified()
-                             : isa<UnaryOperator>(argument->IgnoreParenCasts()))
+                             : isa<UnaryOperator>(argument->IgnoreParenCasts())) {
       if (const ValueDecl *storage = storageOf(argument);
           storage && storage->getType()->isIntegralOrEnumerationType())
         values_[storage] = asksDevice(call) ? Quantity::undecided() : Quantity::derived(result);
+      else if (auto object = values_.find(storage); object != values_.end())
+        object->second = Quantity::derived(object->second);
+    }
   return result;
 }
 
-bool HostWalker::FunctionWalker::asksDevice(const Call &call) const {
+bool HostWalker::FunctionWalker::asksDevice(const Call &call) {
   const Declaration *written = call.callee ? ast_.declarationOf(call.callee) : nullptr;
-  return written ? owner_.deviceAware_.contains(*written) : soundsLikeDeviceTest(call.name);
+  return written ? owner_.deviceAware_.contains(*written) && owner_.walk(call.callee).asksDevice
+                 : soundsLikeDeviceTest(call.name);
 }
 
 Quantity HostWalker::FunctionWalker::resultOf(const Call &call, const Quantity &inputs) {
@@ -100,19 +114,21 @@ Quantity HostWalker::FunctionWalker::resultOf(const Call &call, const Quantity &
       return soundsLikeDeviceTest(call.name) ? Quantity::undecided() : inputs;
     const Walk &callee = owner_.walk(call.callee);
     gpus_ &= callee.returning;
+    walk_.asksDevice = true;
     return inputs.isOfDevice() ? inputs : callee.result;
   }
   bool isVoid = call.callee && call.callee->getReturnType()->isVoidType();
   if (isVoid && (asksDevice(call) || call.name.contains_insensitive("require")) &&
       call.arguments.size() <= 1)
-    gpus_ = 0;
+    gpus_ = gpus_.inDoubt();
   bool isQuestion = call.callee && call.arguments.empty() && !call.object && !isVoid &&
                     !isa<CXXMethodDecl>(call.callee);
   return asksDevice(call) || isQuestion ? Quantity::undecided() : inputs;
 }
 
 void HostWalker::FunctionWalker::record(HostStep::Kind kind, const FunctionDecl *to,
-                                        const Expr &site, const Quantity &bytes) {
+                                        const Expr &site, const Quantity &bytes,
+                                        const Quantity &threads) {
   if (to && to->isTemplated())
     to = nullptr;
   if (to ? !owner_.isOfInterest_(to) : kind != HostStep::Kind::OptIn)
@@ -121,10 +137,12 @@ void HostWalker::FunctionWalker::record(HostStep::Kind kind, const FunctionDecl 
                 identity_,
                 to ? identityOf(to, ast_) : "",
                 ast_.source().placeOf(site.getSourceRange()),
-                gpus_,
-                gpus_};
+                gpus_.sure,
+                gpus_.possible};
   if (bytes.kind == Quantity::Kind::Constant && bytes.values[0] >= 0)
     step.bytes = bytes.values[0];
+  if (threads.kind == Quantity::Kind::Constant && threads.values[0] > 0)
+    step.threads = threads.values[0];
   walk_.steps.push_back(std::move(step));
   if (to)
     walk_.callees.push_back(to);

@@ -49,6 +49,27 @@ std::vector<std::string> wordsOf(StringRef name) {
 
 ArrayRef<llvm::StringLiteral> devicePropertyNames() { return propertyNames; }
 
+bool Quantity::operator==(const Quantity &) const = default;
+
+Quantity Quantity::constant(int64_t value) { return {Kind::Constant, {value}}; }
+
+Quantity Quantity::undecided() { return {Kind::Undecided}; }
+
+Quantity Quantity::oneOf(std::vector<GuardedValue> alternatives) {
+  if (alternatives.empty())
+    return {};
+  const GuardedValue &first = alternatives.front();
+  if (llvm::all_of(alternatives, [&](auto &other) { return other.value == first.value; }))
+    return first.value;
+  if (llvm::all_of(alternatives, [&](const GuardedValue &other) {
+        return other.gpus == Gpus::all() && !other.value.isOfDevice();
+      }))
+    return {};
+  return {Kind::Guarded, {}, std::move(alternatives)};
+}
+
+Quantity Quantity::derived(const Quantity &one) { return derived(one, one); }
+
 Quantity Quantity::derived(const Quantity &one, const Quantity &other) {
   return one.isOfDevice() || other.isOfDevice() ? undecided() : Quantity();
 }
@@ -63,7 +84,19 @@ std::optional<Quantity> Quantity::ofProperty(StringRef name) {
   return property;
 }
 
+Quantity Quantity::ofOptIn(const Quantity &bytes) {
+  std::optional<Quantity> limit = ofProperty("sharedMemPerBlockOptin");
+  return bytes.isKnown() && limit ? combine(BO_GT, bytes, *limit) : undecided();
+}
+
 Quantity combine(BinaryOperatorKind op, const Quantity &left, const Quantity &right) {
+  if (bool isLeft = left.kind == Quantity::Kind::Guarded;
+      isLeft != (right.kind == Quantity::Kind::Guarded)) {
+    Quantity result = isLeft ? left : right;
+    for (GuardedValue &one : result.alternatives)
+      one.value = isLeft ? combine(op, one.value, right) : combine(op, left, one.value);
+    return result;
+  }
   if (!left.isKnown() || !right.isKnown())
     return Quantity::derived(left, right);
   Quantity result{std::max(left.kind, right.kind), {}};
@@ -81,25 +114,37 @@ Quantity combine(BinaryOperatorKind op, const Quantity &left, const Quantity &ri
 }
 
 Outcome Outcome::of(const Quantity &condition) {
+  if (condition.kind == Quantity::Kind::Guarded) {
+    Outcome any{{}, {}};
+    for (const auto &[value, gpus] : condition.alternatives) {
+      Outcome one = of(value);
+      any = {any.whenTrue | (one.whenTrue & gpus), any.whenFalse | (one.whenFalse & gpus)};
+    }
+    return any;
+  }
   if (!condition.isKnown())
-    return condition.isOfDevice() ? Outcome{0, 0} : Outcome();
+    return condition.isOfDevice() ? Outcome{Gpus::all().inDoubt(), Gpus::all().inDoubt()}
+                                  : Outcome();
   GpuMask holds = 0;
   for (size_t gpu = 0; gpu < condition.values.size(); ++gpu)
     holds |= GpuMask{condition.values[gpu] != 0} << gpu;
   if (condition.kind == Quantity::Kind::Constant && holds)
     holds = everyGpu;
-  return {holds, ~holds};
+  return {{holds, holds}, {~holds, ~holds}};
 }
 
 bool soundsLikeDeviceTest(StringRef name) {
   std::vector<std::string> words = wordsOf(name);
   if (llvm::any_of(words, [](auto &word) { return isOneOf(word, {"count", "num", "row", "col"}); }))
     return false;
+  // `sm_90` and `smVersion` tell the GPU's kind, and `blocksPerSm` does not.
+  if (holds(words, "sm") &&
+      (words.size() == 1 || holds(words, "version") || llvm::any_of(name, isDigit)))
+    return true;
   return isOneOf(name, {"ptxVersion", "binaryVersion", "maxDynamicSharedSizeBytes"}) ||
          llvm::any_of(words, [](const std::string &word) {
-           return isOneOf(word, {"cc", "sm", "arch", "architecture", "capability", "capabilities",
-                                 "major", "supports", "supported", "available", "optin", "smpb",
-                                 "smpbo"}) ||
+           return isOneOf(word, {"cc", "arch", "architecture", "capability", "capabilities",
+                                 "major", "supports", "supported", "optin"}) ||
                   llvm::any_of(Catalog::builtin().architectures, [&](const Architecture &gpu) {
                     return StringRef(gpu.generation).equals_insensitive(word);
                   });

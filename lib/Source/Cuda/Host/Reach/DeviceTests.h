@@ -5,6 +5,23 @@
 
 namespace cuarch::cuda {
 
+/// The GPUs that get somewhere: those that surely do, and those too that only a test which cannot
+/// be decided may turn away.
+struct Gpus {
+  GpuMask sure = 0;
+  GpuMask possible = 0;
+
+  static Gpus all() { return {everyGpu, everyGpu}; }
+  Gpus inDoubt() const { return {0, possible}; }
+  Gpus operator&(Gpus other) const { return {sure & other.sure, possible & other.possible}; }
+  Gpus operator|(Gpus other) const { return {sure | other.sure, possible | other.possible}; }
+  bool operator==(const Gpus &) const = default;
+  Gpus &operator&=(Gpus other) { return *this = *this & other; }
+  Gpus &operator|=(Gpus other) { return *this = *this | other; }
+};
+
+struct GuardedValue;
+
 /// A value in host code, as far as the GPU decides it.
 struct Quantity {
   enum class Kind {
@@ -15,38 +32,52 @@ struct Quantity {
     Unrelated,
     /// It may tell GPUs apart, in a way that is not known.
     Undecided,
+    /// It is one of `alternatives`, as a function's result is one of those that it returns.
+    Guarded,
   };
 
   Kind kind = Kind::Unrelated;
   /// One for a constant, else one for each architecture of the catalogue.
   std::vector<int64_t> values;
+  std::vector<GuardedValue> alternatives;
 
-  static Quantity constant(int64_t value) { return {Kind::Constant, {value}}; }
-  static Quantity undecided() { return {Kind::Undecided, {}}; }
+  static Quantity constant(int64_t value);
+  static Quantity undecided();
+  static Quantity oneOf(std::vector<GuardedValue> alternatives);
   /// What is computed from two values in some way that is not followed.
   static Quantity derived(const Quantity &one, const Quantity &other);
-  static Quantity derived(const Quantity &one) { return derived(one, one); }
+  static Quantity derived(const Quantity &one);
+  /// What cudaFuncSetAttribute returns for an opt-in to so much shared memory.
+  static Quantity ofOptIn(const Quantity &bytes);
   /// The property of a device that a field of `cudaDeviceProp`, or an attribute, names.
   static std::optional<Quantity> ofProperty(llvm::StringRef name);
 
-  bool isOfDevice() const { return kind == Kind::PerGpu || kind == Kind::Undecided; }
+  bool isOfDevice() const { return kind != Kind::Constant && kind != Kind::Unrelated; }
   bool isKnown() const { return !values.empty(); }
   int64_t on(size_t gpu) const { return values[kind == Kind::Constant ? 0 : gpu]; }
-  bool operator==(const Quantity &) const = default;
+  bool operator==(const Quantity &) const;
+};
+
+/// A value, with the GPUs on which it can be the one.
+struct GuardedValue {
+  Quantity value;
+  Gpus gpus;
+
+  bool operator==(const GuardedValue &) const = default;
 };
 
 Quantity combine(clang::BinaryOperatorKind op, const Quantity &left, const Quantity &right);
 
-/// The GPUs on which a condition lets each of its arms run. One that cannot be decided lets
-/// neither.
+/// The GPUs on which a condition lets each of its arms run.
 struct Outcome {
-  GpuMask whenTrue = everyGpu;
-  GpuMask whenFalse = everyGpu;
+  Gpus whenTrue = Gpus::all();
+  Gpus whenFalse = Gpus::all();
 
   static Outcome of(const Quantity &condition);
 };
 
 /// Whether a variable's or function's name says that it tells which GPU is there: `cc`, `is_sm90`.
+/// That only ever turns a finding into a doubt.
 bool soundsLikeDeviceTest(llvm::StringRef name);
 
 /// The identifiers through which host code asks the runtime what a device is.

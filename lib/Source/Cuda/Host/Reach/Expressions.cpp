@@ -1,4 +1,5 @@
 #include "Source/Cuda/Host/Reach/FunctionWalker.h"
+#include "Support/Collections.h"
 
 namespace cuarch::cuda {
 
@@ -16,6 +17,12 @@ const ValueDecl *storageOf(const Expr *expression) {
 Quantity HostWalker::FunctionWalker::evaluate(const Expr *expression) {
   if (!expression)
     return {};
+  Quantity value = compute(expression);
+  walk_.asksDevice |= value.isOfDevice();
+  return value;
+}
+
+Quantity HostWalker::FunctionWalker::compute(const Expr *expression) {
   expression = expression->IgnoreParenCasts()->IgnoreImplicit()->IgnoreParenCasts();
   if (std::optional<Launch> launch = asLaunch(expression, ast_))
     return evaluateLaunch(*expression, *launch);
@@ -23,6 +30,10 @@ Quantity HostWalker::FunctionWalker::evaluate(const Expr *expression) {
   if (!expression->getType().isNull() && expression->getType()->isIntegralOrEnumerationType())
     if (std::optional<int64_t> number = foldedValue(expression, ast_.context()))
       return Quantity::constant(*number);
+  if (const auto *construction = dyn_cast<CXXConstructExpr>(expression);
+      construction &&
+      isOneOf(construction->getConstructor()->getParent()->getName(), {"dim3", "__cuarch_ignored"}))
+    return evaluateDim3(*construction);
   if (std::optional<Call> call = asCall(expression, ast_))
     return evaluateCall(*expression, *call);
   if (const auto *binary = dyn_cast<BinaryOperator>(expression))
@@ -37,6 +48,10 @@ Quantity HostWalker::FunctionWalker::evaluate(const Expr *expression) {
     return Quantity::derived(evaluate(choice->getCond()));
   }
 
+  // What is stored in a table may be picked from it by the GPU.
+  Gpus before = gpus_;
+  if (isa<InitListExpr>(expression) && !owner_.asking_.empty())
+    gpus_ = gpus_.inDoubt();
   Quantity value;
   for (const Stmt *child : expression->children()) {
     if (const auto *part = dyn_cast_or_null<Expr>(child))
@@ -44,9 +59,19 @@ Quantity HostWalker::FunctionWalker::evaluate(const Expr *expression) {
     else
       execute(child);
   }
+  if (isa<InitListExpr>(expression))
+    gpus_ = before;
   if (isa<CXXThrowExpr>(expression))
-    gpus_ = 0;
+    gpus_ = {};
   return isa<UnaryOperator>(expression) ? value : evaluateName(*expression, value);
+}
+
+Quantity HostWalker::FunctionWalker::evaluateDim3(const CXXConstructExpr &construction) {
+  Quantity threads = Quantity::constant(1);
+  for (const Expr *extent : construction.arguments())
+    if (!isa<CXXDefaultArgExpr>(extent))
+      threads = combine(BO_Mul, threads, evaluate(extent));
+  return threads;
 }
 
 Quantity HostWalker::FunctionWalker::evaluateName(const Expr &expression, const Quantity &parts) {
@@ -56,7 +81,7 @@ Quantity HostWalker::FunctionWalker::evaluateName(const Expr &expression, const 
   StringRef name = writtenName(&expression, ast_);
   if (auto known = values_.find(storage); storage && known != values_.end()) {
     const Quantity &value = known->second;
-    if (value.isKnown() && !changing_.contains(storage))
+    if ((value.isKnown() || value.kind == Quantity::Kind::Guarded) && !changing_.contains(storage))
       return value;
     if (value.isOfDevice())
       return Quantity::undecided();
@@ -95,25 +120,30 @@ Quantity HostWalker::FunctionWalker::evaluateBinary(const BinaryOperator &binary
 }
 
 Quantity HostWalker::FunctionWalker::assign(const Expr *target, Quantity value) {
+  const ValueDecl *storage = storageOf(target);
   if (underDeviceTest_ && !value.isOfDevice())
     value = Quantity::undecided();
   else if (conditions_ > 0 && value.kind == Quantity::Kind::Constant)
     value = {};
-  if (const ValueDecl *storage = storageOf(target))
+  if (storage)
     values_[storage] = value;
+  // The whole is no longer what it was made as.
+  if (const auto *member = dyn_cast<MemberExpr>(target->IgnoreParenCasts()))
+    if (auto whole = values_.find(storageOf(member->getBase())); whole != values_.end())
+      whole->second = Quantity::derived(whole->second);
   return value;
 }
 
 Quantity HostWalker::FunctionWalker::evaluateLambda(const LambdaExpr &lambda) {
   if (lambda.isGenericLambda())
     return {};
-  GpuMask outerReturned = std::exchange(returned_, 0);
-  std::optional<Quantity> outerResult = std::exchange(result_, std::nullopt);
-  GpuMask before = gpus_;
+  Gpus outerReturned = std::exchange(returned_, {});
+  std::vector<GuardedValue> outerResults = std::exchange(results_, {});
+  Gpus before = gpus_;
   execute(lambda.getBody());
   gpus_ = before;
   returned_ = outerReturned;
-  return Quantity::derived(std::exchange(result_, outerResult).value_or(Quantity()));
+  return Quantity::derived(Quantity::oneOf(std::exchange(results_, std::move(outerResults))));
 }
 
 } // namespace cuarch::cuda

@@ -9,11 +9,11 @@ namespace cuarch::cuda {
 /// Walks one host function, keeping the set of GPUs that get to each point of it.
 class HostWalker::FunctionWalker {
 public:
-  FunctionWalker(HostWalker &owner, const clang::FunctionDecl *function, Walk &walk)
-      : owner_(owner), ast_(owner.scan_.ast()), identity_(identityOf(function, ast_)), walk_(walk) {
-  }
+  FunctionWalker(HostWalker &owner, std::string identity, Walk &walk)
+      : owner_(owner), ast_(owner.scan_.ast()), identity_(std::move(identity)), walk_(walk) {}
 
   void run(const Body &body);
+  Quantity evaluate(const clang::Expr *expression);
 
 private:
   // Statements.cpp
@@ -32,7 +32,9 @@ private:
   Outcome test(const clang::Expr *condition);
 
   // Expressions.cpp
-  Quantity evaluate(const clang::Expr *expression);
+  Quantity compute(const clang::Expr *expression);
+  /// The threads of a `dim3`, where they are constant.
+  Quantity evaluateDim3(const clang::CXXConstructExpr &construction);
   /// `parts` is what the expression's operands make of the device.
   Quantity evaluateName(const clang::Expr &expression, const Quantity &parts);
   /// Whether a global variable or a field could hold what another function learnt of the device.
@@ -47,11 +49,11 @@ private:
   /// Returns null for a call that is not one of the runtime's that matter here.
   std::optional<Quantity> evaluateRuntimeCall(const clang::Expr &site, const Call &call);
   Quantity evaluateCall(const clang::Expr &site, const Call &call);
-  bool asksDevice(const Call &call) const;
+  bool asksDevice(const Call &call);
   /// Also narrows the GPUs to those on which the call comes back.
   Quantity resultOf(const Call &call, const Quantity &inputs);
   void record(HostStep::Kind kind, const clang::FunctionDecl *to, const clang::Expr &site,
-              const Quantity &bytes = {});
+              const Quantity &bytes = {}, const Quantity &threads = {});
 
   HostWalker &owner_;
   Ast &ast_;
@@ -59,13 +61,15 @@ private:
   Walk &walk_;
   /// The GPUs that get to the code being walked, that have returned, that have left a loop's turn,
   /// and that enter the present `switch`.
-  GpuMask gpus_ = everyGpu;
-  GpuMask returned_ = 0;
-  GpuMask jumped_ = 0;
-  GpuMask selected_ = 0;
+  Gpus gpus_ = Gpus::all();
+  Gpus returned_;
+  Gpus jumped_;
+  Gpus selected_;
+  /// What cudaGetLastError would give.
+  Quantity lastError_;
   bool underDeviceTest_ = false;
   int conditions_ = 0;
-  std::optional<Quantity> result_;
+  std::vector<GuardedValue> results_;
   llvm::DenseMap<const clang::ValueDecl *, Quantity> values_;
   llvm::DenseSet<const clang::ValueDecl *> changing_;
 };

@@ -3,8 +3,10 @@
 #include "Source/Cuda/Filter/Fingerprint.h"
 #include "Source/Cuda/Host/Reach/FunctionWalker.h"
 #include "Support/Collections.h"
+#include "Support/Strings.h"
 
 #include <clang/AST/ASTLambda.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace cuarch::cuda {
 
@@ -13,6 +15,9 @@ using namespace clang;
 namespace {
 
 constexpr size_t maxHostCallDepth = 24;
+
+/// It stands for code that is not followed, and that any GPU gets to.
+std::string unknownCaller() { return functionIdentity("", "", 0, "."); }
 
 /// Whether the launch configuration that begins at a token has a third part other than 0.
 bool givesSharedBytes(const Outline &outline, size_t at) {
@@ -40,16 +45,23 @@ HostWalker::HostWalker(Scan &scan, std::function<bool(const FunctionDecl *)> isO
 }
 
 const HostWalker::Walk &HostWalker::walk(const FunctionDecl *function) {
-  static const Walk tooDeep{.result = Quantity::undecided()};
+  static const Walk tooDeep{
+      .returning = Gpus::all().inDoubt(), .result = Quantity::undecided(), .asksDevice = true};
   if (depth_ > maxHostCallDepth)
     return tooDeep;
   auto [entry, isNew] = walks_.try_emplace(function->getCanonicalDecl());
   Walk &walk = entry->second;
   if (const Body &body = scan_.ast().bodyOf(function); isNew && body.statement) {
     ++depth_;
-    FunctionWalker(*this, function, walk).run(body);
+    FunctionWalker(*this, identityOf(function, scan_.ast()), walk).run(body);
     --depth_;
   }
+  return walk;
+}
+
+HostWalker::Walk HostWalker::walkInitialiser(const VarDecl &variable) {
+  Walk walk;
+  FunctionWalker(*this, unknownCaller(), walk).evaluate(variable.getInit());
   return walk;
 }
 
@@ -93,15 +105,32 @@ std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &oth
   });
 
   llvm::SetVector<const FunctionDecl *> work = ast.entryPoints();
-  for (size_t next = 0; next < work.size() || ast.addVirtualFunctions(work); ++next) {
-    if (isKernel(work[next]) || !isOnPath(work[next]))
-      continue;
-    const HostWalker::Walk &walk = walker.walk(work[next]);
+  auto take = [&](const HostWalker::Walk &walk) {
     appendAll(steps, walk.steps);
     for (const FunctionDecl *callee : walk.callees)
       work.insert(callee->getCanonicalDecl());
+  };
+  for (const Decl *declaration : ast.otherDeclarations())
+    if (const auto *variable = dyn_cast<VarDecl>(declaration);
+        variable && !variable->isTemplated() && relevant.declares(variable->getIdentifier()))
+      take(walker.walkInitialiser(*variable));
+  for (size_t next = 0; next < work.size() || ast.addVirtualFunctions(work); ++next) {
+    const FunctionDecl *function = work[next];
+    if (isKernel(function) || !isOnPath(function))
+      continue;
+    take(walker.walk(function));
+    // Whoever picks the object may go by the GPU, as a registry of kernels does.
+    if (const auto *method = dyn_cast<CXXMethodDecl>(function);
+        method && method->size_overridden_methods() > 0)
+      steps.push_back({.from = unknownCaller(), .to = identityOf(method, ast), .gpus = 0});
   }
   sortUnique(steps);
+  for (const HostStep &step : steps)
+    if (isTracing() && step.kind != HostStep::Kind::OptIn && step.gpus != everyGpu)
+      llvm::errs() << concat(step.place.path, ':', step.place.line, ": ",
+                             unqualifiedName(step.from), " leads to ", unqualifiedName(step.to),
+                             " on GPUs ", llvm::utohexstr(step.gpus), ", and perhaps ",
+                             llvm::utohexstr(step.possibleGpus), '\n');
   return steps;
 }
 

@@ -13,14 +13,18 @@ public:
     /// The functions that the steps name.
     std::vector<const clang::FunctionDecl *> callees;
     /// The GPUs on which the function returns, and what it returns.
-    GpuMask returning = everyGpu;
+    Gpus returning = Gpus::all();
     Quantity result;
+    /// It met a value that rests on the device, and may have stored it.
+    bool asksDevice = false;
   };
 
   /// Calls are recorded where `isOfInterest` holds for the callee.
   HostWalker(Scan &scan, std::function<bool(const clang::FunctionDecl *)> isOfInterest);
 
   const Walk &walk(const clang::FunctionDecl *function);
+  /// For a variable outside any function, such as a table of launchers.
+  Walk walkInitialiser(const clang::VarDecl &variable);
 
 private:
   class FunctionWalker;

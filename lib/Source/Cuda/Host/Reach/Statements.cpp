@@ -13,7 +13,7 @@ void HostWalker::FunctionWalker::run(const Body &body) {
     allowForDamage(*body.function);
   execute(body.statement);
   walk_.returning = gpus_ | returned_;
-  walk_.result = result_.value_or(Quantity());
+  walk_.result = Quantity::oneOf(std::move(results_));
 }
 
 void HostWalker::FunctionWalker::allowForDamage(const FunctionDecl &function) {
@@ -22,8 +22,10 @@ void HostWalker::FunctionWalker::allowForDamage(const FunctionDecl &function) {
   if (!written || !scan.source().directives().missingHeaders().empty() ||
       scan.graph().mentioning(scan.source().name("cudaFuncSetAttribute")).contains(*written))
     walk_.steps.push_back({.kind = HostStep::Kind::OptIn, .from = identity_});
-  if (written && owner_.asking_.contains(*written))
-    gpus_ = 0;
+  if (written && owner_.asking_.contains(*written)) {
+    gpus_ = gpus_.inDoubt();
+    walk_.asksDevice = true;
+  }
 }
 
 void HostWalker::FunctionWalker::execute(const Stmt *statement) {
@@ -42,7 +44,7 @@ void HostWalker::FunctionWalker::execute(const Stmt *statement) {
   } else if (const auto *exit = dyn_cast<ReturnStmt>(statement)) {
     executeReturn(*exit);
   } else if (isa<BreakStmt, ContinueStmt, GotoStmt>(statement)) {
-    jumped_ |= std::exchange(gpus_, 0);
+    jumped_ |= std::exchange(gpus_, {});
   } else if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt>(statement)) {
     executeLoopOrSwitch(*statement);
   } else {
@@ -65,22 +67,21 @@ void HostWalker::FunctionWalker::declare(const VarDecl &variable) {
 
 void HostWalker::FunctionWalker::executeReturn(const ReturnStmt &exit) {
   Quantity value = exit.getRetValue() ? evaluate(exit.getRetValue()) : Quantity();
-  if (underDeviceTest_)
-    value = Quantity::undecided();
-  result_ = result_ && *result_ != value ? Quantity::derived(*result_, value) : value;
-  returned_ |= std::exchange(gpus_, 0);
+  if (gpus_.possible)
+    appendNew(results_, GuardedValue{std::move(value), gpus_});
+  returned_ |= std::exchange(gpus_, {});
 }
 
 void HostWalker::FunctionWalker::executeLoopOrSwitch(const Stmt &statement) {
-  GpuMask before = gpus_;
-  GpuMask outerJumped = std::exchange(jumped_, 0);
-  GpuMask outerSelected = selected_;
+  Gpus before = gpus_;
+  Gpus outerJumped = std::exchange(jumped_, {});
+  Gpus outerSelected = selected_;
   bool wasUnderTest = underDeviceTest_;
   if (const auto *selection = dyn_cast<SwitchStmt>(&statement)) {
     bool isOfDevice = evaluate(selection->getCond()).isOfDevice();
     underDeviceTest_ |= isOfDevice;
-    selected_ = isOfDevice ? 0 : gpus_;
-    gpus_ = 0;
+    selected_ = isOfDevice ? gpus_.inDoubt() : gpus_;
+    gpus_ = {};
     execute(selection->getBody());
     gpus_ |= selected_;
   } else {
@@ -89,7 +90,7 @@ void HostWalker::FunctionWalker::executeLoopOrSwitch(const Stmt &statement) {
     for (const Stmt *part : statement.children())
       execute(part);
     --conditions_;
-    gpus_ |= isa<DoStmt>(statement) ? 0 : before;
+    gpus_ |= isa<DoStmt>(statement) ? Gpus() : before;
   }
   gpus_ |= jumped_;
   jumped_ = outerJumped;
@@ -114,19 +115,21 @@ void HostWalker::FunctionWalker::forgetAssigned(const Stmt *statement) {
 void HostWalker::FunctionWalker::branch(const Expr *condition, const Stmt *whenTrue,
                                         const Stmt *whenFalse) {
   Outcome outcome = test(condition);
-  GpuMask before = gpus_;
+  Gpus before = gpus_;
   bool wasUnderTest = underDeviceTest_;
-  underDeviceTest_ |= outcome.whenTrue != everyGpu && outcome.whenFalse != everyGpu;
+  underDeviceTest_ |= outcome.whenTrue.sure != everyGpu && outcome.whenFalse.sure != everyGpu;
   ++conditions_;
   // With an arm that cannot be decided, all that matters is whether it comes back.
-  auto runArm = [&](const Stmt *arm, GpuMask gpus) {
+  auto runArm = [&](const Stmt *arm, Gpus gpus) {
     gpus_ = before & gpus;
     execute(arm);
     return gpus_;
   };
-  GpuMask undecided = before & ~(outcome.whenTrue | outcome.whenFalse);
-  GpuMask after = runArm(whenTrue, outcome.whenTrue) | runArm(whenFalse, outcome.whenFalse);
-  gpus_ = after | (mayLeave(whenTrue) || mayLeave(whenFalse) ? 0 : undecided);
+  GpuMask undecided = before.sure & ~(outcome.whenTrue | outcome.whenFalse).sure;
+  Gpus after = runArm(whenTrue, outcome.whenTrue);
+  gpus_ = after | runArm(whenFalse, outcome.whenFalse);
+  if (!mayLeave(whenTrue) && !mayLeave(whenFalse))
+    gpus_.sure |= undecided & gpus_.possible;
   --conditions_;
   underDeviceTest_ = wasUnderTest;
 }

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "Source/Cuda/Device/Reading.h"
+#include "Source/Cuda/Filter/Relevance.h"
+
+namespace cuarch::cuda {
+
+/// Turns the code that Clang did not take into gaps, wherever it could have changed the verdict.
+class Omissions {
+public:
+  Omissions(Scan &scan, const Relevance &relevance, Survey &survey, DeviceReading &reading);
+
+  /// For a function that is emitted as device code, all of which matters.
+  void checkEmitted(const clang::FunctionDecl *function);
+  /// For one that only nvcc's front end reads. It matters where it is device code with a name that
+  /// nothing declares, or could have instantiated a kernel.
+  void checkCompiled(const clang::FunctionDecl *function);
+  /// For a call operator that is a template, and that the library's stand-in never called.
+  void checkUncalledFunctor(const Link &given);
+  /// For kernels, explicit instantiations and variables that Clang refused as a whole.
+  void checkDeclarations();
+
+  /// Whether code that was not understood names the kernel template.
+  bool mayHaveLost(const clang::FunctionDecl *kernel) const {
+    return lostLeads_.contains(kernel->getIdentifier());
+  }
+  /// Whether a stand-in's body did not fit the arguments that the host gave it.
+  bool hasDamagedStandIn() const { return hasDamagedStandIn_; }
+
+private:
+  void addDamage(const clang::FunctionDecl *function, const Body &body);
+  void addLostLaunch(size_t token, const ClangDiagnostic *fault);
+  bool isLead(size_t token) const;
+  NameSet leadingLocalsOf(const clang::FunctionDecl *function) const;
+
+  Scan &scan_;
+  Ast &ast_;
+  const Relevance &relevance_;
+  Survey &survey_;
+  DeviceReading &reading_;
+  /// The names of the templates that lead to a kernel, and of the classes that are device functors.
+  NameSet leads_;
+  /// Those that are only ever members.
+  NameSet memberLeads_;
+  NameSet lostLeads_;
+  bool hasDamagedStandIn_ = false;
+};
+
+/// Whether the function or lambda is marked for the device.
+bool isDeviceCode(const clang::FunctionDecl *function, Ast &ast);
+
+} // namespace cuarch::cuda

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "Model/SourceFacts.h"
+#include "Source/Cuda/Device/Interpreter.h"
+
+namespace cuarch::cuda {
+
+/// A suspect feature that the source uses, before it is judged for a target.
+struct FeatureUse {
+  Feature feature;
+  /// The source defines it, and does not use it.
+  bool isDefinition = false;
+  Place place;
+  /// The `asm` statement or call that it is part of.
+  Place statement;
+  std::vector<CallStep> chain;
+  Place guard;
+  /// Null where nvcc emits no code for it.
+  std::optional<Reach> reach;
+  /// Whether the text is compiled at all rests on something that is missing.
+  bool isDoubtful = false;
+  /// For an undefined function: an arm for other architectures names it.
+  bool restsOnArch = false;
+};
+
+/// An error of Clang's that is nvcc's too, if another architecture or toolkit does not have it.
+struct SuspectedFailure {
+  Failure failure;
+  bool restsOnArch = false;
+  bool restsOnToolkit = false;
+  /// What is left where none differs.
+  Gap gap;
+};
+
+/// A kernel that does no work here, which is a fault only if it does some elsewhere.
+struct EmptyKernel {
+  std::string identity;
+  bool restsOnToolkit = false;
+};
+
+/// What one set of tokens means as device code. Several architectures may share it.
+struct DeviceReading {
+  std::vector<FeatureUse> uses;
+  /// `#error`s on the architecture.
+  std::vector<Failure> failures;
+  std::vector<SuspectedFailure> suspectedFailures;
+  /// A kernel's `work` is as it is here, whatever it is on other architectures.
+  std::vector<KernelFacts> kernels;
+  std::vector<EmptyKernel> emptyKernels;
+  std::vector<Gap> gaps;
+
+  // What other readings are compared with.
+  /// All device code was read, and not only the kernels that a probe asked about.
+  bool isComplete = true;
+  /// The kernels that were found to do work, and those of which that could not be told.
+  std::set<std::string> working;
+  std::set<std::string> undecided;
+  /// The names that are declared under a test of the architecture, each with whether it can be
+  /// called.
+  std::map<std::string, bool> guardedNames;
+  /// Where Clang gave an error.
+  std::set<Place> errorPlaces;
+
+  /// Keeps the first few of each cause, since one is enough to leave the source open.
+  void addGap(Gap gap);
+};
+
+/// At the source as a whole where the range lies in a stand-in.
+Gap gapAt(const Preprocessed &source, clang::SourceRange range, Gap::Cause cause,
+          std::string reason, std::string subject = {});
+
+} // namespace cuarch::cuda

@@ -1,0 +1,98 @@
+#include "Source/Cuda/Front/ImplicitCalls.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+
+namespace cuarch::cuda {
+
+using namespace clang;
+
+namespace {
+
+void addFunctors(QualType type, const Ast &ast, Functions &found);
+
+void addFunctors(ArrayRef<TemplateArgument> arguments, const Ast &ast, Functions &found) {
+  for (const TemplateArgument &argument : arguments)
+    if (argument.getKind() == TemplateArgument::Type)
+      addFunctors(argument.getAsType(), ast, found);
+    else if (argument.getKind() == TemplateArgument::Pack)
+      addFunctors(argument.pack_elements(), ast, found);
+}
+
+void addFunctors(QualType type, const Ast &ast, Functions &found) {
+  const CXXRecordDecl *record = type.isNull() ? nullptr : type.getNonReferenceType()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition())
+    return;
+  if (ast.source().isStandIn(record->getLocation())) {
+    if (const auto *wrapper = dyn_cast<ClassTemplateSpecializationDecl>(record))
+      addFunctors(wrapper->getTemplateArgs().asArray(), ast, found);
+    return;
+  }
+  for (const NamedDecl *member :
+       record->lookup(ast.context().DeclarationNames.getCXXOperatorName(OO_Call)))
+    if (const FunctionDecl *function = member->getUnderlyingDecl()->getAsFunction())
+      found.push_back(function);
+  for (const CXXBaseSpecifier &base : record->bases())
+    if (const CXXRecordDecl *parent = base.getType()->getAsCXXRecordDecl();
+        parent && !ast.source().isStandIn(parent->getLocation()))
+      addFunctors(base.getType(), ast, found);
+}
+
+} // namespace
+
+Functions destructorsOf(QualType type) {
+  const CXXRecordDecl *record =
+      type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  record = record ? record->getDefinition() : nullptr;
+  Functions found;
+  if (!record || record->isInvalidDecl() || record->isDependentContext() || record->hasTrivialDestructor())
+    return found;
+  if (const CXXDestructorDecl *own = record->getDestructor(); own && !own->isDefaulted())
+    found.push_back(own);
+  if (!record->isUnion())
+    for (const FieldDecl *field : record->fields())
+      found.append(destructorsOf(field->getType()));
+  for (const CXXBaseSpecifier &base : record->bases())
+    found.append(destructorsOf(base.getType()));
+  return found;
+}
+
+Functions implicitCalleesOf(const Expr &expression) {
+  Functions found;
+  if (isa<CXXBindTemporaryExpr>(expression)) {
+    found = destructorsOf(expression.getType());
+  } else if (const auto *deletion = dyn_cast<CXXDeleteExpr>(&expression)) {
+    found = destructorsOf(deletion->getDestroyedType());
+    found.push_back(deletion->getOperatorDelete());
+  } else if (const auto *allocation = dyn_cast<CXXNewExpr>(&expression)) {
+    found.push_back(allocation->getOperatorNew());
+  } else if (const auto *inherited = dyn_cast<CXXInheritedCtorInitExpr>(&expression)) {
+    found.push_back(inherited->getConstructor());
+  } else if (const auto *call = dyn_cast<CXXMemberCallExpr>(&expression);
+             call && isa_and_nonnull<CXXDestructorDecl>(call->getDirectCallee())) {
+    found = destructorsOf(call->getObjectType());
+  }
+  llvm::erase_if(found, [](const FunctionDecl *function) {
+    return !function || function->isReplaceableGlobalAllocationFunction();
+  });
+  return found;
+}
+
+Functions virtualFunctionsMadeBy(const FunctionDecl *function) {
+  Functions found;
+  if (const auto *constructor = dyn_cast_or_null<CXXConstructorDecl>(function))
+    for (const CXXMethodDecl *method : constructor->getParent()->methods())
+      if (method->isVirtual() && !method->isPureVirtual())
+        found.push_back(method);
+  return found;
+}
+
+Functions functorsGivenTo(const Call &call, const Ast &ast) {
+  Functions found;
+  if (call.callee && ast.source().isStandIn(call.callee->getLocation()))
+    for (const Expr *argument : call.arguments)
+      addFunctors(argument->IgnoreUnlessSpelledInSource()->getType(), ast, found);
+  return found;
+}
+
+} // namespace cuarch::cuda
