@@ -8,6 +8,7 @@ silent pass: read each. A plant in a header is checked through one source that u
 import argparse
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -141,12 +142,17 @@ def classify(plant, report, check_unplanted):
     if new:
         return "found", describe(new[0])
 
+    # `archs` does not show that a list has no PTX, and so no image for either GPU to find empty.
+    uncovered = [each for each in report.findings if each["rule"] == "gpu-not-covered"]
+    for finding in uncovered:
+        if plant.fault is COMPILED_OUT and re.search("A100.*H100", finding["message"]):
+            return "not counted", describe(finding)
     verdict, reasons = report.verdict(plant.source), report.reasons(plant.source)
     # A source that fails for another cause still lists what was not decided.
     if verdict == "open" or (verdict == "fails" and reasons):
         return "open", "; ".join(reasons)
-    rules = (plant.fault.rule, "gpu-not-covered")
-    others = [describe(each) for each in report.findings if each["rule"] in rules]
+    same_rule = [each for each in report.findings if each["rule"] == plant.fault.rule]
+    others = [describe(each) for each in same_rule + uncovered]
     doubts = [f"under {condition}" for condition in plant.function.conditions]
     return "neither", "; ".join([f"{verdict} for [{', '.join(archs)}]", *doubts, *others[:3]])
 
