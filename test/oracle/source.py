@@ -1,24 +1,24 @@
 """Compile (file, architecture) pairs with real nvcc, and compare with `cuarch check`.
 
 The files are generated, or named in a list whose lines are `FILE NVCC-OPTION...`, relative to
---folder. A listed file that compiles for none of its architectures is left out.
+--folder. A listed file that compiles for none of its architectures is left out. No pair that nvcc
+refuses may be `clear`.
 """
 
 import argparse
-import hashlib
-import json
 import os
 import random
 import shlex
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
-from source_kernels import generate
+from source_kernels import add_family_option, write_sources
 from source_nvcc import Build, Nvcc, Toolkit
+from source_report import check
 
 RULES = ("unavailable-feature", "resource-limit")
+PASSES = ("clear", "absent")
 # The oldest, and one of each generation that added much.
 WIDE_LIST = ["52", "61", "70", "75", "80", "90", "120"]
 FILES_PER_BUILD = 40
@@ -29,39 +29,25 @@ def arguments_for(build, paths):
     return ["--cuda", build.toolkit.name, *map(str, paths), "--", *build.flags()]
 
 
-def ask_cuarch(build, paths, more=()):
-    """The worst that cuarch says of each file, and its words."""
-    command = [
-        "cuarch",
-        "check",
-        "--no-cache",
-        "-j1",
-        "--format=json",
-        *arguments_for(build, paths),
-        *more,
-    ]
-    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
-    remarks = [("unresolved", item["path"], item["reason"]) for item in report["unresolved"]]
-    for level in ("warning", "error"):
-        found = (item for item in report["findings"] if item["rule"] in RULES)
-        remarks += [
-            (level, item["path"], item["message"]) for item in found if item["level"] == level
-        ]
-    verdicts = dict.fromkeys(paths, ("silent", ""))
-    for level, place, message in remarks:
+def ask_cuarch(build, paths):
+    """For each file, `error` or `warning` where cuarch expects nvcc to refuse it, else its verdict;
+    and cuarch's words."""
+    report = check(arguments_for(build, paths), ".")
+    answers = {}
+    for path in paths:
         # A real file is checked alone, and its findings may lie in its headers.
-        verdicts[paths[0] if len(paths) == 1 else Path(place).resolve()] = level, message
-    return verdicts
+        found = [
+            (item["level"], item["message"])
+            for item in report.findings
+            if item["rule"] in RULES and item["level"] != "note"
+            if len(paths) == 1 or Path(item["path"]).stem == path.stem
+        ]
+        name = os.path.relpath(path)
+        answers[path] = min(found, default=(report.verdict(name), "; ".join(report.reasons(name))))
+    return answers
 
 
-def padding_options(folder):
-    """cuarch reads a small source whole, and a large one only where names lead."""
-    header = folder / "padding.h"
-    header.write_text("".join(f"inline int pad{i}(int x) {{ return x; }}\n" for i in range(400)))
-    return ["-include", str(header)]
-
-
-def generated_pairs(nvcc, toolkits, rng, count):
+def generated_pairs(nvcc, toolkits, rng, count, families):
     for start in range(0, count, FILES_PER_BUILD):
         toolkit = rng.choice(toolkits)
         # The many suffixed targets would crowd out the old ones, where most features are missing.
@@ -69,15 +55,11 @@ def generated_pairs(nvcc, toolkits, rng, count):
         target = rng.choices(toolkit.targets, weights)[0]
         options = rng.choices([[], ["-rdc=true"], ["-G"]], weights=[8, 1, 1])[0]
         build = Build(toolkit, target, rng.random() < PTX_ONLY_SHARE, ["-std=c++17", *options])
-        files = {}
-        while len(files) < min(FILES_PER_BUILD, count - start):
-            text = generate(rng, target)
-            files[nvcc.cache / f"k{hashlib.sha256(text.encode()).hexdigest()[:10]}.cu"] = text
-        for path, text in files.items():
-            path.write_text(text)
-        complaints = nvcc.together(build, list(files))
-        padding = padding_options(nvcc.cache) if start // FILES_PER_BUILD % 2 == 0 else []
-        for path, verdict in ask_cuarch(build, list(files), padding).items():
+        paths = write_sources(
+            nvcc.cache, rng, target, min(FILES_PER_BUILD, count - start), families
+        )
+        complaints = nvcc.together(build, paths)
+        for path, verdict in ask_cuarch(build, paths).items():
             agreed = bool(complaints[path]) == (verdict[0] == "error")
             yield build, path, complaints[path] if agreed else nvcc.alone(build, path), verdict
 
@@ -103,9 +85,10 @@ def score(pairs):
     for build, path, complaint, (level, message) in pairs:
         tally[bool(complaint), level] += 1
         if bool(complaint) != (level == "error"):
-            print(
-                "missed:" if complaint else "false error:", shlex.join(arguments_for(build, [path]))
+            fault = (
+                "false error" if not complaint else "silent pass" if level in PASSES else "missed"
             )
+            print(f"{fault}:", shlex.join(arguments_for(build, [path])))
             print(f"  nvcc: {complaint}\n  cuarch: {level} {message}", flush=True)
     return tally
 
@@ -120,7 +103,9 @@ def summarise(tally):
     print(f"nvcc confirms {agreed} of cuarch's {errors} errors ({confirmed:.1%})")
     print(f"cuarch predicts {agreed} of nvcc's {failures} failures ({predicted:.1%})")
     for fails, title in ((True, "the other failures"), (False, "the pairs that compile")):
-        levels = (f"{tally[fails, level]} {level}" for level in ("warning", "unresolved", "silent"))
+        levels = (
+            f"{tally[fails, level]} {level}" for level in ("warning", "fails", "open", *PASSES)
+        )
         print(f"{title}: {', '.join(levels)}")
     return confirmed, predicted
 
@@ -133,6 +118,7 @@ def main():
     parser.add_argument("--folder", type=Path, default=".")
     parser.add_argument("--toolkit", type=Path, action="append", help="default: nvcc's on PATH")
     parser.add_argument("--cache", type=Path, required=True, help="keeps nvcc's verdicts")
+    add_family_option(parser)
     arguments = parser.parse_args()
     toolkits = [Toolkit.at(root.resolve()) for root in arguments.toolkit or []] or [
         Toolkit.on_path()
@@ -143,10 +129,11 @@ def main():
     if arguments.list:
         pairs = listed_pairs(Nvcc(cache), toolkits, rng, arguments.list.resolve())
     else:
-        pairs = generated_pairs(Nvcc(cache), toolkits, rng, arguments.count)
-    os.chdir(arguments.folder)
-    confirmed, predicted = summarise(score(pairs))
-    return confirmed < 0.99 or predicted < 0.95
+        pairs = generated_pairs(Nvcc(cache), toolkits, rng, arguments.count, arguments.families)
+    os.chdir(arguments.folder if arguments.list else cache)
+    tally = score(pairs)
+    confirmed, predicted = summarise(tally)
+    return any(tally[True, level] for level in PASSES) or confirmed < 0.99 or predicted < 0.95
 
 
 if __name__ == "__main__":

@@ -57,38 +57,45 @@ def compile_alone(build, path):
 def blame(output, ptx, paths):
     """The generated file behind each error: the front end names it, and ptxas its function."""
     lines = ptx.read_text().splitlines() if ptx.exists() else []
-    for error in re.findall(r".*\berror\b.*", output, re.I):
+
+    def function_at(number):
+        return next((x for x in reversed(lines[:number]) if re.search(r"\.(entry|func)\b", x)), "")
+
+    for error in re.findall(r".*\b(?:error|fatal)\b.*", output, re.I):
         place = error
         if at := re.match(r"ptxas .*, line (\d+);", error):
-            functions = (
-                line
-                for line in reversed(lines[: int(at[1])])
-                if re.search(r"\.(entry|func)\b", line)
-            )
-            place = next(functions, "")
+            place = function_at(int(at[1]))
+        elif marker := re.search(r"Unresolved extern function '(__cuda\w+)'", error):
+            calls = (n for n, line in enumerate(lines, 1) if marker[1] in line)
+            place = " ".join(map(function_at, calls))
         yield from ((path, error) for path in paths if path.stem in place)
 
 
+def joined(paths):
+    """One source that holds each file in a namespace."""
+    texts = [path.read_text() for path in paths]
+    source = "".join(sorted(set(re.findall(r"#include <.*\n", "".join(texts)))))
+    for path, text in zip(paths, texts):
+        body = re.sub(r"#include <.*", "", text).replace('#include "', f'#include "{path.parent}/')
+        undefine = "".join(f"#undef {name}\n" for name in re.findall(r"#define (\w+)", text))
+        source += f'namespace {path.stem} {{\n#line 1 "{path}"\n{body}{undefine}}}\n'
+    return source
+
+
 def compile_together(build, paths):
-    """Most of nvcc's time goes to its headers, so generated files share a run, each in a
-    namespace. Those that fail are taken out until the rest compile."""
-    complaints = dict.fromkeys(paths, "")
-    while left := [path for path in paths if not complaints[path]]:
-        texts = [path.read_text() for path in left]
-        source = "".join(sorted(set(re.findall(r"#include .*\n", "".join(texts)))))
-        for path, text in zip(left, texts):
-            body = re.sub(r"#include .*", "", text)
-            undefine = "".join(f"#undef {name}\n" for name in re.findall(r"#define (\w+)", text))
-            source += f'namespace {path.stem} {{\n#line 1 "{path}"\n{body}{undefine}}}\n'
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "all.cu").write_text(source)
-            ptx = Path(folder, "all.ptx")
-            if not (output := to_ptx_and_on(build, f"{folder}/all.cu", ptx)):
-                break
-            if not (blamed := dict(blame(output, ptx, left))):
-                return complaints | {path: compile_alone(build, path) for path in left}
-        complaints |= blamed
-    return complaints
+    """Most of nvcc's time goes to its headers, so generated files share a run. Those that fail are
+    taken out until the rest compile, and an error that names no file halves the run."""
+    if len(paths) < 2:
+        return {path: compile_alone(build, path) for path in paths}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "all.cu").write_text(joined(paths))
+        ptx = Path(folder, "all.ptx")
+        if not (output := to_ptx_and_on(build, f"{folder}/all.cu", ptx)):
+            return dict.fromkeys(paths, "")
+        blamed = dict(blame(output, ptx, paths))
+    if blamed:
+        return blamed | compile_together(build, [path for path in paths if path not in blamed])
+    return compile_together(build, paths[::2]) | compile_together(build, paths[1::2])
 
 
 class Nvcc:
@@ -108,6 +115,9 @@ class Nvcc:
     def together(self, build, paths):
         entries = {path: self.entry("together", build, path) for path in paths}
         unseen = [path for path, entry in entries.items() if not entry.exists()]
-        for path, complaint in compile_together(build, unseen).items():
-            entries[path].write_text(complaint)
+        # Apart, so that a slow library is not read again for each error of the others.
+        slow = [path for path in unseen if re.search(r"<(cub|thrust)/", path.read_text())]
+        for group in (slow, [path for path in unseen if path not in slow]):
+            for path, complaint in compile_together(build, group).items():
+                entries[path].write_text(complaint)
         return {path: entry.read_text() for path, entry in entries.items()}
