@@ -87,6 +87,7 @@ Analysis analyse(Project project, const Request &request, FileSystem &files) {
   analysis.sources = std::move(sources.verdicts);
   analysis.sourceSupport = sources.support;
   analysis.sourceDigest = sources.digest;
+  analysis.hostPaths = std::move(sources.hostPaths);
   std::vector<Finding> raw = checkFlags(read.plan, sources.support);
   std::erase_if(raw, [&](const Finding &finding) {
     return !isSelected(finding, read, request) || !shard.reports(finding);

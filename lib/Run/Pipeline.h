@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Model/HostPaths.h"
 #include "Model/Selection.h"
 #include "Model/SourceVerdict.h"
 #include "Run/Request.h"
@@ -25,6 +26,8 @@ struct Analysis {
   SourceQuery sourceSupport;
   /// Changes whenever an answer of `sourceSupport` may.
   std::string sourceDigest;
+  /// Under `Request::wantsLaunches`, for the targets with declared GPUs.
+  std::map<TargetRef, HostPaths> hostPaths;
 };
 
 /// Finds and reads the builds that the request selects.

@@ -23,6 +23,8 @@ struct Request {
   bool changedFilesOnly = false;
   /// Ask the nvcc on PATH about the sources that are open or failing.
   bool confirm = false;
+  /// Follow the host to every launch, for `Analysis::hostPaths`.
+  bool wantsLaunches = false;
   /// Check only the `shardIndex`th, from 0, of `shardCount` shares of the files.
   unsigned shardIndex = 0;
   unsigned shardCount = 1;

@@ -4,8 +4,6 @@
 #include "Model/HostPaths.h"
 #include "Support/FileSystem.h"
 
-#include <functional>
-
 namespace cuarch {
 
 /// A launch in a target's sources, with a constant size of block or of dynamic shared memory.
@@ -30,9 +28,8 @@ struct Forecast {
 
 /// The launches that are left for the built code to judge: not those that `findings` already speak
 /// of, nor those for which `resource-limit` is ignored.
-std::vector<KernelLaunch>
-launchesToJudge(const BuildPlan &plan,
-                const std::function<const HostPaths &(const PlannedTarget &)> &hostPaths,
-                const std::vector<Finding> &findings, FileSystem &files);
+std::vector<KernelLaunch> launchesToJudge(const BuildPlan &plan,
+                                          const std::map<TargetRef, HostPaths> &hostPaths,
+                                          const std::vector<Finding> &findings, FileSystem &files);
 
 } // namespace cuarch

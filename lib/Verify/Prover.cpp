@@ -121,10 +121,11 @@ Proof buildAndProve(Recipe recipe, Forecast forecast,
   proveOrigin(outputs, run, recipe, proof);
   provePlan(outputs, run, recipe, expectation, proof);
   proveCoverage(subjects, proof);
-  [[maybe_unused]] const AssembledKernels assembled =
+  const AssembledKernels assembled =
       provePtx(subjects, findAssembler(run.compiler, recipe.environment), recipe.jobs, proof);
   proveLoading(subjects, proof);
   const BuiltTargets built = findBuiltTargets(forecast.plan, outputs, run);
+  proveLaunches(forecast, built, subjects, assembled, proof);
   proveFindings(forecast, built, proof);
   return proof;
 }

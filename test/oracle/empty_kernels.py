@@ -59,7 +59,10 @@ def bare(name):
 
 
 def compare(args, source, flags, folder):
-    """Yield for each kernel and architecture: agrees, false, missed or open, with both names."""
+    """Yield for each kernel and architecture: the outcome, both names, and whether it is empty.
+
+    The rule agrees with the cubin, gives a false warning, is silent, or leaves the source open.
+    """
     flags = [*flags, *(f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in args.archs)]
     built = folder / "k.fatbin"
     subprocess.run([args.nvcc, "-w", "-fatbin", *flags, source, "-o", built], check=True)
@@ -79,7 +82,7 @@ def compare(args, source, flags, folder):
             if (name, gpu) in warned:
                 yield "agrees" if name in idle else "false", name, gpu, True
             elif name in compiled_out:
-                yield "open" if checked["unresolved"] else "missed", name, gpu, True
+                yield "open" if checked["unresolved"] else "silent", name, gpu, True
             else:
                 yield "agrees", name, gpu, False
 
@@ -107,7 +110,7 @@ def main():
     outcomes = [result[0] for result in results]
     empty = sum(result[3] for result in results)
     print(f"{outcomes.count('agrees')} of {len(outcomes)} agree; {empty} are empty")
-    faults = {"false"} if args.sources else {"false", "missed"}
+    faults = {"false"} if args.sources else {"false", "silent"}
     return 0 if outcomes and not faults & set(outcomes) else 1
 
 

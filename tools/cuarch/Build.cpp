@@ -42,6 +42,7 @@ Request requestOf(const Options &options) {
   // A database describes the last build, and this is about the next.
   request.findDatabase = false;
   request.nvccFlags.reset();
+  request.wantsLaunches = true;
   return request;
 }
 
@@ -131,12 +132,15 @@ private:
   Forecast forecastOf(const Recipe &recipe, bool checksProject) {
     Analysis analysis = analysePlan(
         planRecipe(recipe, /*honourCache=*/found_.fixed.empty(), files_), request_, files_);
-    std::vector<KernelLaunch> launches;
+    std::vector<KernelLaunch> launches =
+        launchesToJudge(analysis.project.plan, analysis.hostPaths, analysis.findings, files_);
     dropBaselined(analysis.findings);
     if (checksProject)
       addGraveFindings(analysis.findings);
     else
-      found_ = {.findings = analysis.findings, .unresolved = analysis.unresolved, .sources = analysis.sources};
+      found_ = {.findings = analysis.findings,
+                .unresolved = analysis.unresolved,
+                .sources = analysis.sources};
     return {std::move(analysis.project.plan), std::move(analysis.findings), std::move(launches)};
   }
 

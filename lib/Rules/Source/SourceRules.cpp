@@ -102,7 +102,8 @@ bool isCompileFault(const Finding &finding) {
          (finding.rule == Rule::ResourceLimit && finding.cause == "static");
 }
 
-std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const TargetFacts &facts) {
+std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const TargetFacts &facts,
+                                        bool withLaunches) {
   std::set<std::string> kernels;
   for (const SourceFacts *source : facts.sources)
     for (const auto &[arch, device] : source->device)
@@ -110,8 +111,8 @@ std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const Targ
         if (kernel.work != KernelFacts::Work::Some && facts.paths.gpusReaching(kernel.identity))
           kernels.insert(kernel.identity);
   for (const HostStep &step : facts.paths.steps())
-    if (step.kind == HostStep::Kind::OptIn && step.bytes && !planned.gpus().empty() &&
-        facts.paths.gpusReaching(step))
+    if (((step.kind == HostStep::Kind::OptIn && step.bytes) || (withLaunches && step.threads)) &&
+        !planned.gpus().empty() && facts.paths.gpusReaching(step))
       kernels.insert(step.from);
 
   std::set<std::string> entries = facts.paths.entriesTo(kernels);

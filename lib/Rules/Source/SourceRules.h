@@ -30,8 +30,9 @@ bool isCompileFault(const Finding &finding);
 /// `bad-arch-guard`, which needs no target.
 Finding describeGuardFault(const GuardFault &fault);
 
-/// The functions from which the host gets to something that a rule would report. Their callers in
-/// other files could still turn a GPU away.
-std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const TargetFacts &facts);
+/// The functions from which the host gets to something that a rule would report, or `withLaunches`
+/// to a launch of constant size. Their callers in other files could still turn a GPU away.
+std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const TargetFacts &facts,
+                                        bool withLaunches);
 
 } // namespace cuarch

@@ -175,7 +175,8 @@ void SourceLibrary::findCallers(const std::vector<JudgedTarget> &targets, const 
       const PlannedTarget &planned = judged.planned;
       // The instantiations of a template are looked for once.
       std::set<std::pair<std::string, std::string>> entries;
-      for (const std::string &entry : entriesInQuestion(planned, factsOf(planned)))
+      for (const std::string &entry :
+           entriesInQuestion(planned, factsOf(planned), request.wantsLaunches))
         entries.emplace(unqualifiedName(entry), scopeName(entry));
       auto ask = [&](const Source &source, bool isCuda) {
         std::set<std::string> names;

@@ -72,6 +72,8 @@ SourceLibrary::SourceLibrary(const std::vector<JudgedTarget> &targets, const Sel
   for (const JudgedTarget &judged : targets)
     if (readsSources(judged.planned.settings()))
       addTarget(judged, selection, search, files);
+  for (auto &[path, entry] : entries_)
+    entry.job.wantsLaunches = request.wantsLaunches && !entry.job.declaredGpus.empty();
   analyse(request, files);
   sweepSpecificArchs(request, files);
   if (request.confirm)

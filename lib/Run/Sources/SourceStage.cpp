@@ -110,6 +110,9 @@ SourceAnalysis analyseSources(const Project &project, const Request &request,
     return verdictOf(library->factsOf(planned, virtualArch), virtualArch, gpu);
   };
   analysis.digest = library->digest();
+  for (const JudgedTarget &judged : targets)
+    if (request.wantsLaunches && judged.isBuilt && !judged.planned.gpus().empty())
+      analysis.hostPaths.emplace(judged.planned.ref, library->factsOf(judged.planned).paths);
   return analysis;
 }
 

@@ -14,6 +14,7 @@ struct SourceAnalysis {
   SourceQuery support;
   /// Changes whenever an answer of `support` may.
   std::string digest;
+  std::map<TargetRef, HostPaths> hostPaths;
 };
 
 /// Analyses the selected CUDA sources, and gives each its findings and its verdict:
