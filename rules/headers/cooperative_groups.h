@@ -82,6 +82,8 @@ __CUARCH_ROW(cooperative_groups::binary_partition)
 coalesced_group binary_partition(const _Group &, bool);
 
 template <class _Group> void sync(const _Group &);
+template <class _Group> unsigned thread_rank(const _Group &);
+template <class _Group> unsigned group_size(const _Group &);
 template <class _Group> void wait(const _Group &);
 template <unsigned, class _Group> void wait_prior(const _Group &);
 template <class... _As> void memcpy_async(const thread_group &, _As &&...);

@@ -11,6 +11,7 @@ typedef int CUdevice;
 typedef unsigned long long CUdeviceptr, CUtexObject, CUsurfObject, CUmemGenericAllocationHandle;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;
+typedef struct CUarray_st *CUarray;
 typedef cudaFunction_t CUfunction;
 typedef struct CUkern_st *CUkernel;
 typedef cudaStream_t CUstream;

@@ -34,6 +34,8 @@ __CUARCH_HALF_OPERATORS(__nv_bfloat162)
 
 #if __CUARCH_TOOLKIT >= 12020
 #define CUDART_ZERO_BF16 __ushort_as_bfloat16(0)
+#define CUDART_NEG_ZERO_BF16 __ushort_as_bfloat16(0x8000)
+#define CUDART_MIN_DENORM_BF16 __ushort_as_bfloat16(1)
 #define CUDART_ONE_BF16 __ushort_as_bfloat16(0x3f80)
 #define CUDART_MAX_NORMAL_BF16 __ushort_as_bfloat16(0x7f7f)
 #define CUDART_INF_BF16 __ushort_as_bfloat16(0x7f80)

@@ -36,6 +36,8 @@ __CUARCH_HALF_OPERATORS(__half2)
 
 #if __CUARCH_TOOLKIT >= 12020
 #define CUDART_ZERO_FP16 __ushort_as_half(0)
+#define CUDART_NEG_ZERO_FP16 __ushort_as_half(0x8000)
+#define CUDART_MIN_DENORM_FP16 __ushort_as_half(1)
 #define CUDART_ONE_FP16 __ushort_as_half(0x3c00)
 #define CUDART_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
 #define CUDART_INF_FP16 __ushort_as_half(0x7c00)

@@ -18,8 +18,13 @@ __cuarch_random_call curandCreateGenerator, curandCreateGeneratorHost, curandDes
 #define __CUARCH_RANDOM_STATE(name, size) \
   typedef struct name { alignas(size % 8 ? 4 : 8) char __bytes[size]; } name##_t;
 __CUARCH_RANDOM_STATE(curandStateXORWOW, 48) __CUARCH_RANDOM_STATE(curandStateMRG32k3a, 48)
-__CUARCH_RANDOM_STATE(curandStatePhilox4_32_10, 64) __CUARCH_RANDOM_STATE(curandStateSobol32, 140)
+__CUARCH_RANDOM_STATE(curandStateSobol32, 140)
 __CUARCH_RANDOM_STATE(curandStateSobol64, 536)
+typedef struct curandStatePhilox4_32_10 {
+  uint4 ctr, output;
+  uint2 key;
+  unsigned STATE, __rest[5];
+} curandStatePhilox4_32_10_t;
 typedef curandStateXORWOW curandState, curandState_t;
 typedef unsigned curandDirectionVectors32_t[32];
 typedef unsigned long long curandDirectionVectors64_t[64];

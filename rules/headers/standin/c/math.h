@@ -98,6 +98,12 @@ int __isnanf(float), __isinff(float), __finitef(float), __signbitf(float), __isn
     __isinf(double), __finite(double), __signbit(double);
 
 namespace std {
+template <class _Tp> _Tp hypot(_Tp, _Tp, _Tp);
+#if __cplusplus >= 202002L
+template <class _Tp, class = __cuarch::Promoted<_Tp>> _Tp lerp(_Tp, _Tp, _Tp);
+#endif
+bool isgreater(double, double), isgreaterequal(double, double), isless(double, double),
+    islessequal(double, double), isunordered(double, double);
 using ::abs, ::fma, ::fmaf, ::ldexp, ::ldexpf, ::scalbn, ::frexp, ::modf, ::remquo, ::frexpf,
     ::modff, ::scalbnf, ::float_t, ::double_t, ::nan, ::nanf;
 }

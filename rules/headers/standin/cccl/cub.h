@@ -89,7 +89,7 @@ template <int, class _Tp> _Tp ShuffleUp(_Tp, int, int, unsigned);
 template <int, class _Tp> _Tp ShuffleDown(_Tp, int, int, unsigned);
 template <int, class _Tp> _Tp ShuffleIndex(_Tp, int, unsigned);
 template <int> unsigned WarpMask(unsigned);
-int RowMajorTid(int, int, int);
+int RowMajorTid(int, int, int), CurrentDevice();
 
 template <CacheLoadModifier __how, class _Tp, class = ptrdiff_t>
 __CUARCH_ITERATOR(CacheModifiedInputIterator,

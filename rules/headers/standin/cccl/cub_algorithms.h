@@ -69,6 +69,7 @@ struct DeviceAdjacentDifference {
 };
 #if __CUARCH_TOOLKIT >= 12020
 struct DeviceMemcpy { __CUARCH_CUB(Batched) };
+struct DeviceCopy { __CUARCH_CUB(Batched) };
 #endif
 #if __CUARCH_TOOLKIT >= 12060
 // These need no temporary storage, and take it all the same.

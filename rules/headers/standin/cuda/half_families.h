@@ -104,6 +104,7 @@
   one() = default;                                                                                 \
   constexpr one(const one##_raw &__raw) : __x(__raw.x) {}                                          \
   one &operator=(const one##_raw &);                                                               \
+  volatile one &operator=(const one##_raw &) volatile;                                             \
   volatile one &operator=(const volatile one##_raw &) volatile;                                    \
   operator one##_raw() const volatile;                                                             \
   unsigned short __x;

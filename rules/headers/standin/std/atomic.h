@@ -14,7 +14,7 @@ namespace __cuarch {
 template <class _Tp> struct Atomic {
   using value_type = _Tp;
   operator _Tp() const;
-  _Tp operator=(_Tp) const, operator++() const, operator++(int) const, operator--() const,
+  _Tp operator=(_Tp), operator=(_Tp) const, operator++() const, operator++(int) const, operator--() const,
       operator--(int) const, operator+=(Any) const, operator-=(Any) const, operator|=(Any) const,
       operator&=(Any) const, operator^=(Any) const;
   static Method<_Tp> load, exchange, fetch_add, fetch_sub, fetch_and, fetch_or, fetch_xor,

@@ -40,7 +40,8 @@ template <class _Char, class = char_traits<_Char>> struct basic_ostream : virtua
   long tellp();
 };
 using ostream = basic_ostream<char>;
-ostream &endl(ostream &), &flush(ostream &), &operator<<(ostream &, string_view);
+ostream &endl(ostream &), &flush(ostream &), &operator<<(ostream &, string_view),
+    &operator<<(ostream &, const string &), &operator<<(ostream &, const char *);
 template <class _Tp> ostream &operator<<(ostream &, const __cuarch::Owner<_Tp> &);
 
 template <class _Char, class = char_traits<_Char>> struct basic_istream : virtual ios_base {

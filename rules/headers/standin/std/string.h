@@ -32,7 +32,8 @@ template <class _Char, class = char_traits<_Char>> struct basic_string_view {
   const _Char *begin() const, *end() const;
   basic_string_view substr(size_t, size_t = npos) const;
   const _Char &front() const, &back() const;
-  static __cuarch::Method<size_t> find, rfind, find_first_of, find_last_of, find_first_not_of;
+  static __cuarch::Method<size_t> find, rfind, find_first_of, find_last_of, find_first_not_of,
+      find_last_not_of;
   static __cuarch::Method<int> compare, starts_with, ends_with, remove_prefix, remove_suffix;
   friend bool operator<(basic_string_view, basic_string_view);
   friend bool operator==(basic_string_view, basic_string_view);

@@ -14,6 +14,7 @@ struct TypeMeta {
   size_t itemsize() const;
   std::string_view name() const;
   template <class> static TypeMeta Make();
+  friend std::ostream &operator<<(std::ostream &, TypeMeta);
 };
 } // namespace caffe2
 
@@ -96,6 +97,7 @@ struct TensorOptions {
 };
 TensorOptions dtype(__cuarch::Any), device(__cuarch::Any), requires_grad(bool = true);
 template <class> TensorOptions dtype();
+std::ostream &operator<<(std::ostream &, const TensorOptions &);
 ScalarType typeMetaToScalarType(caffe2::TypeMeta);
 
 struct IValue : Scalar {
