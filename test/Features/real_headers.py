@@ -177,6 +177,7 @@ def storage_types(rng):
         f"BlockExchange<{item}, {threads}, {items}, {rng.choice(['true', 'false'])}>",
         f"BlockRadixSort<{key}, {warps}, {items}, {other}, {bits}, true, {scan}, {banks}>",
         f"BlockRadixRank<{threads}, {bits}, false>",
+        f"BlockRadixRankMatch<{warps}, {bits}, false>",
         f"BlockMergeSort<{item}, 128, {items}, {other}>",
         f"BlockHistogram<unsigned char, {warps}, {items}, {rng.choice([16, 256, 4096])}, "
         f"{one_of('BLOCK_HISTO', 'SORT ATOMIC')}>",

@@ -56,6 +56,11 @@ template <class _Tp> struct NumericTraits {
 };
 template <class _Tp> struct Traits : NumericTraits<_Tp> {};
 
+template <class _Key> struct BFEDigitExtractor {
+  explicit BFEDigitExtractor(unsigned = 0, unsigned = 0);
+  unsigned Digit(typename Traits<_Key>::UnsignedBits) const;
+};
+
 struct ArgMin { template <class _Tp> _Tp operator()(const _Tp &, const _Tp &) const; };
 struct ArgMax : ArgMin {};
 

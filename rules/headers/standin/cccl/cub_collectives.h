@@ -68,6 +68,11 @@ constexpr Range rank(size_t __threads, int __bits, int __scan, int __banks) {
   return both(around(__threads * (std::max(size_t(2) << __bits, __word) + __word), 0),
               scan(__word, __threads, __scan));
 }
+// Each warp has a counter for each digit.
+constexpr Range rankByMatch(size_t __threads, int __bits, int __scan) {
+  return both(around(((__threads + 31) / 32 * 4) << __bits, (4 << __bits) + 8 * __threads),
+              scan(4, __threads, __scan));
+}
 constexpr Range radixSort(size_t __item, size_t __threads, size_t __items, int __bits, int __scan,
                           int __banks) {
   return either(exchange(__item, __threads, __items), rank(__threads, __bits, __scan, __banks));
@@ -96,15 +101,7 @@ template <size_t __least, size_t __most> struct __CUARCH_AT_MOST(__most) __stora
   template <int... __ns, class... _As> result name(_As &&...__arguments) { body }
 #define __CUARCH_MOVES(name) __CUARCH_STEP(void, name, __CUARCH_APPLY_ALL)
 
-template <class _Tp, size_t __least, size_t __most> struct __collective {
-  using TempStorage = __storage<__least, __most + __room::padding>;
-  __collective() {
-    __shared__ TempStorage __private;
-    __use(__private);
-  }
-  __collective(TempStorage &);
-  static void __use(TempStorage &);
-
+template <class _Tp> struct __collective {
   __CUARCH_STEP(_Tp, Sum, __CUARCH_ADD_ITEMS) __CUARCH_STEP(_Tp, Reduce, __CUARCH_APPLY_ALL)
   __CUARCH_STEP(_Tp, HeadSegmentedSum, __CUARCH_ADD_ITEMS)
   __CUARCH_STEP(_Tp, TailSegmentedSum, __CUARCH_ADD_ITEMS)
@@ -127,9 +124,15 @@ template <class _Tp, size_t __least, size_t __most> struct __collective {
   __CUARCH_MOVES(Down)
 };
 
-#define __CUARCH_PRIMITIVE(name, item, ...)                                              \
-  struct name : __collective<item, (__VA_ARGS__).least, (__VA_ARGS__).most> {            \
-    using __collective<item, (__VA_ARGS__).least, (__VA_ARGS__).most>::__collective;     \
+template <class _Storage> void __use(_Storage &);
+#define __CUARCH_PRIMITIVE(name, item, ...)                                                      \
+  struct name : __collective<item> {                                                             \
+    using TempStorage = __storage<(__VA_ARGS__).least, (__VA_ARGS__).most + __room::padding>;    \
+    name() {                                                                                     \
+      __shared__ TempStorage __private;                                                          \
+      cub::__use(__private);                                                                     \
+    }                                                                                            \
+    name(TempStorage &__given) { cub::__use(__given); }                                          \
   };
 // Releases before CCCL 3 take an architecture last, and ignore it.
 #define __CUARCH_OTHER_DIMENSIONS int __y = 1, int __z = 1, int...
@@ -162,6 +165,9 @@ __CUARCH_PRIMITIVE(BlockRadixSort, _Tp,
                                      __items, __bits, __scan, __banks))
 template <int __x, int __bits, bool, __CUARCH_RANKING>
 __CUARCH_PRIMITIVE(BlockRadixRank, unsigned, __room::rank(__CUARCH_THREADS, __bits, __scan, __banks))
+template <int __x, int __bits, bool, BlockScanAlgorithm __scan = BLOCK_SCAN_WARP_SCANS,
+          __CUARCH_OTHER_DIMENSIONS>
+__CUARCH_PRIMITIVE(BlockRadixRankMatch, unsigned, __room::rankByMatch(__CUARCH_THREADS, __bits, __scan))
 template <class _Tp, int __x, int __items, class _Value = NullType, __CUARCH_OTHER_DIMENSIONS>
 __CUARCH_PRIMITIVE(BlockMergeSort, _Tp,
                    __room::mergeSort(std::max(sizeof(_Tp), sizeof(_Value)), __CUARCH_THREADS, __items))

@@ -47,7 +47,9 @@ namespace cuda = thrust::cuda;
 using thrust::system_error, thrust::cuda_category;
 } // namespace system
 
-template <class _Tp> struct __CUARCH_AT_MOST(8) device_ptr : __cuarch::Iterator<device_ptr<_Tp>, _Tp &> {
+template <class _Tp>
+struct __CUARCH_AT_MOST(8) device_ptr
+    : __cuarch::Iterator<device_ptr<_Tp>, std::add_lvalue_reference_t<_Tp>> {
   device_ptr(_Tp * = nullptr);
   template <class _Up> device_ptr(const device_ptr<_Up> &);
   _Tp *get() const;
@@ -58,7 +60,7 @@ template <class _Tp> device_ptr<_Tp> device_pointer_cast(_Tp *);
 template <class _Tp> _Tp *raw_pointer_cast(_Tp *);
 template <class _Tp> _Tp *raw_pointer_cast(device_ptr<_Tp>);
 template <class _Tp> _Tp &raw_reference_cast(_Tp &);
-template <class _Tp> device_ptr<_Tp> device_malloc(size_t);
+template <class _Tp = void> device_ptr<_Tp> device_malloc(size_t);
 void device_free(__cuarch::Any);
 template <class _Tp> struct device_malloc_allocator {
   using value_type = _Tp;
@@ -99,6 +101,25 @@ __CUARCH_ITERATOR(zip_iterator,
                   decltype(__cuarch::__zipping<zip_iterator<_Tuple>>(std::declval<_Tuple>())))
 template <class... _Its> zip_iterator<tuple<_Its...>> make_zip_iterator(tuple<_Its...>);
 template <class... _Its> zip_iterator<tuple<_Its...>> make_zip_iterator(_Its...);
+
+// An expression of placeholders applies built-in operators alone, as far as is vouched for.
+namespace placeholders {
+struct __expression {
+  template <class _Tp, class... _Rest, class = std::enable_if_t<__is_arithmetic(_Tp)>>
+  _Tp operator()(const _Tp &, const _Rest &...) const;
+  __expression operator-() const, operator!() const;
+};
+template <class _Tp, class _Up>
+using __combined = std::enable_if_t<__is_same(_Tp, __expression) || __is_same(_Up, __expression),
+                                    __expression>;
+#define __CUARCH_COMBINES(op) \
+  template <class _Tp, class _Up> __combined<_Tp, _Up> operator op(_Tp, _Up);
+__CUARCH_COMBINES(+) __CUARCH_COMBINES(-) __CUARCH_COMBINES(*) __CUARCH_COMBINES(/)
+__CUARCH_COMBINES(%) __CUARCH_COMBINES(==) __CUARCH_COMBINES(!=) __CUARCH_COMBINES(<)
+__CUARCH_COMBINES(>) __CUARCH_COMBINES(<=) __CUARCH_COMBINES(>=) __CUARCH_COMBINES(&&)
+__CUARCH_COMBINES(||)
+inline constexpr __expression _1, _2, _3;
+} // namespace placeholders
 
 template <class _Fn> struct zip_function {
   _Fn __fn;

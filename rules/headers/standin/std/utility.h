@@ -2,6 +2,21 @@
 #pragma once
 #include <standin/std/compare.h>
 
+// In namespace std, Clang would take these for its built-ins and give them no body.
+namespace __cuarch::casts {
+template <class _Tp> constexpr std::remove_reference_t<_Tp> &&move(_Tp &&__x) noexcept {
+  return static_cast<std::remove_reference_t<_Tp> &&>(__x);
+}
+template <class _Tp> constexpr _Tp &&forward(std::remove_reference_t<_Tp> &__x) noexcept {
+  return static_cast<_Tp &&>(__x);
+}
+template <class _Tp> constexpr _Tp &&forward(std::remove_reference_t<_Tp> &&__x) noexcept {
+  return static_cast<_Tp &&>(__x);
+}
+template <class _Tp> constexpr _Tp *addressof(_Tp &__x) { return __builtin_addressof(__x); }
+template <class _Tp> constexpr const _Tp &as_const(_Tp &__x) { return __x; }
+} // namespace __cuarch::casts
+
 namespace std {
 
 template <class _Tp> class initializer_list {
@@ -15,17 +30,8 @@ public:
   constexpr const _Tp *end() const { return __first + __count; }
 };
 
-template <class _Tp> constexpr remove_reference_t<_Tp> &&move(_Tp &&__x) noexcept {
-  return static_cast<remove_reference_t<_Tp> &&>(__x);
-}
-template <class _Tp> constexpr _Tp &&forward(remove_reference_t<_Tp> &__x) noexcept {
-  return static_cast<_Tp &&>(__x);
-}
-template <class _Tp> constexpr _Tp &&forward(remove_reference_t<_Tp> &&__x) noexcept {
-  return static_cast<_Tp &&>(__x);
-}
-template <class _Tp> constexpr _Tp *addressof(_Tp &__x) { return __builtin_addressof(__x); }
-template <class _Tp> constexpr const _Tp &as_const(_Tp &__x) { return __x; }
+using __cuarch::casts::move, __cuarch::casts::forward, __cuarch::casts::addressof,
+    __cuarch::casts::as_const;
 template <class _Tp> constexpr _Tp *launder(_Tp *__p) { return __p; }
 template <class _Tp> constexpr enable_if_t<is_object_v<_Tp>> swap(_Tp &__a, _Tp &__b) {
   if constexpr (is_move_assignable_v<_Tp> && is_move_constructible_v<_Tp>) {
