@@ -8,8 +8,10 @@ namespace cuarch {
 struct Selection {
   struct File {
     std::string path;
-    /// The configuration nearest to it, under its first profile.
-    std::shared_ptr<const Settings> settings;
+    /// The configuration nearest to it, under each of its profiles. Never empty.
+    std::vector<std::shared_ptr<const Settings>> profiles;
+
+    const Settings &settings() const { return *profiles.front(); }
   };
   /// The C, C++, CUDA and Python files and model configurations that were named or discovered.
   std::vector<File> files;

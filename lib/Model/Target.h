@@ -49,6 +49,8 @@ struct Target {
   std::string output;
   /// It is a bare cubin, PTX or OptiX file, which cannot hold a fallback.
   bool singleImage = false;
+  /// The build machine's GPU decides whether it is built at all.
+  bool dependsOnGpu = false;
 
   /// The step that links its relocatable code, where the build gives that flags of its own.
   struct DeviceLink {

@@ -77,10 +77,10 @@ const Settings *settingsAt(const std::string &path, const BuildPlan &plan,
       return build.settings.get();
   auto file = std::ranges::lower_bound(selection.files, path, {}, &Selection::File::path);
   if (file != selection.files.end() && file->path == path)
-    return file->settings.get();
+    return &file->settings();
   if (!plan.builds.empty())
     return plan.builds.front().settings.get();
-  return selection.files.empty() ? nullptr : selection.files.front().settings.get();
+  return selection.files.empty() ? nullptr : &selection.files.front().settings();
 }
 
 Level reportedLevel(Finding finding, const BuildPlan &plan, const Selection &selection,

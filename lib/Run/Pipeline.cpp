@@ -34,8 +34,10 @@ void reportUnusedIgnores(Analysis &analysis, IgnoreComments &comments, const Req
   if (request.changedFilesOnly || request.shardCount > 1)
     return;
   std::vector<Finding> unused;
+  bool isAnyOpen = holds(analysis.unresolved, Unresolved::Kind::OpenSource, &Unresolved::kind);
   for (const std::string &file : analysis.checked) {
     if (!project.selection.covers(file) ||
+        (isAnyOpen && project.selection.headers.contains(file)) ||
         holds(analysis.unresolved, file, [](const Unresolved &each) { return each.place.path; }))
       continue;
     appendAll(unused, comments.unused(file, [&](Rule rule) {

@@ -51,8 +51,7 @@ public:
     sortUnique(project_.selection.paths);
     for (const std::string &file : selected_)
       if (isCheckedSource(file))
-        project_.selection.files.push_back(
-            {file, settings_.profilesFor(path::parent(file)).front()});
+        project_.selection.files.push_back({file, settings_.profilesFor(path::parent(file))});
     for (const std::string &path : project_.selection.paths)
       if (isHeader(path) && files_.isFile(path))
         project_.selection.headers.insert(path);

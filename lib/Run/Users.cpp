@@ -96,7 +96,7 @@ private:
     selection.headers.insert(included);
     if (!orphans.empty() && !selection.covers(source) &&
         !holds(selection.includers, source, &Selection::File::path))
-      selection.includers.push_back({source, settings_.profilesFor(path::parent(source)).front()});
+      selection.includers.push_back({source, settings_.profilesFor(path::parent(source))});
   }
 
   void readBuildsNaming(const std::string &input, const std::vector<std::string> &all) {

@@ -57,7 +57,7 @@ Scopes findScopes(const Project &project, const Request &request, FileSystem &fi
       addSource(scope, planned, source, false);
   }
   for (const Selection::File &file : project.selection.files)
-    scopeOf(*file.settings, file.settings->gpus).members.try_emplace(file.path);
+    scopeOf(file.settings(), file.settings().gpus).members.try_emplace(file.path);
   return scopes;
 }
 

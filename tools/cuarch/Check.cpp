@@ -65,7 +65,7 @@ CheckReport reportOf(const Analysis &analysis, const Options &options) {
       !declaresGpus && !report.toolkits.empty() && !options.request.changedFilesOnly;
   report.hasBuild = !report.toolkits.empty();
   if (!report.hasBuild && !report.sources.empty() && !project.selection.files.empty())
-    report.toolkits = toolkitsInWords(*project.selection.files.front().settings);
+    report.toolkits = toolkitsInWords(project.selection.files.front().settings());
   if (report.inviteGpus && options.format == Format::Text)
     report.served = servedToday(project.plan, project.selection, analysis.sourceSupport);
   return report;

@@ -133,8 +133,10 @@ void ScriptRun::addCompilation(Target target) {
     target.listUse = std::exchange(target.place, extension->origin);
     target.output.clear();
   }
-  if (DoubtRef doubt = py_.pathDoubt())
+  if (DoubtRef doubt = py_.pathDoubt()) {
+    target.dependsOnGpu = doubt->kind == Doubt::Kind::BuildMachine;
     doubtIfDecisive(target, significant(doubt));
+  }
   for (Target &earlier : reading_.targets) {
     if (earlier.name == target.name && earlier.place == target.place &&
         earlier.request.status == target.request.status &&

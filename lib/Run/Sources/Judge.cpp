@@ -43,6 +43,38 @@ bool restsOnInference(const Finding &finding, const SourceLibrary::Unit &unit,
          std::ranges::any_of(finding.related, isInferred, &Related::place);
 }
 
+/// nvcc makes no host pass for PTX or a cubin alone.
+bool isInHostPass(const Finding &finding, const SourceFacts &facts) {
+  return std::ranges::any_of(facts.device, [&](const auto &entry) {
+    return std::ranges::any_of(entry.second.failures, [&](const Failure &failure) {
+      return failure.kind == Failure::Kind::Collision && !failure.needs.empty() &&
+             failure.place == finding.place;
+    });
+  });
+}
+
+/// Whether nothing stops the source on some judged architecture, or on one such as 90a for 90.
+bool fitsSomeGpu(const SourceFacts &facts) {
+  return std::ranges::any_of(facts.device, [](const auto &entry) {
+    return std::ranges::all_of(entry.second.failures, [&](const Failure &failure) {
+      return failure.takenBy.contains({entry.first.number, Arch::Suffix::Specific});
+    });
+  });
+}
+
+/// Why the real build may well not meet the fault.
+std::optional<Ground> doubtOn(const Finding &finding, const SourceFacts &facts,
+                              const JudgedTarget &judged) {
+  if (!judged.isBuilt && isInHostPass(finding, facts))
+    return Ground{finding.place, finding.message, "it may be compiled to PTX alone",
+                  "give its flags after --"};
+  if (judged.planned.target.dependsOnGpu && !finding.archs.empty() &&
+      !judged.planned.target.request.isKnown() && fitsSomeGpu(facts))
+    return Ground{finding.place, finding.message, "the script builds it for some GPUs only",
+                  "give the script a list with --env"};
+  return std::nullopt;
+}
+
 void capAtWarning(Finding &finding, std::string assumption) {
   finding.level = std::min(finding.level, Level::Warning);
   finding.advice.push_back({"assumed", std::move(assumption)});
@@ -91,14 +123,8 @@ void Judge::judge(const JudgedTarget &judged) {
       for (auto [arch, loaders] : gpus)
         record(source.path, afterAsking(completenessOf(subject, arch, loaders), *unit, arch), arch);
 
-    for (Finding &finding : checkSource(planned, unit->facts, facts.paths, isOwn)) {
-      if (finding.level == Level::Error && restsOnInference(finding, *unit, source.path))
-        capAtWarning(finding, "the headers are those of the checkout; pass -I to be sure");
-      if (adapt(finding, judged)) {
-        record(source.path, verdictBy(finding, judged));
-        report(std::move(finding), isReported(source.path));
-      }
-    }
+    for (Finding &finding : checkSource(planned, unit->facts, facts.paths, isOwn))
+      weigh(std::move(finding), source.path, *unit, judged);
     for (Finding finding : joint)
       if (holds(*unit->steps, finding.place, &HostStep::place) && adapt(finding, judged))
         record(source.path, verdictBy(finding, judged));
@@ -106,6 +132,26 @@ void Judge::judge(const JudgedTarget &judged) {
   for (Finding finding : joint)
     if (adapt(finding, judged))
       report(std::move(finding), isAnyReported);
+}
+
+void Judge::weigh(Finding finding, const std::string &path, const SourceLibrary::Unit &unit,
+                  const JudgedTarget &judged) {
+  if (judged.planned.target.singleImage && isInHostPass(finding, unit.facts))
+    return;
+  if (finding.level == Level::Error && restsOnInference(finding, unit, path))
+    capAtWarning(finding, "the headers are those of the checkout; pass -I to be sure");
+  // Even a finding that is not reported shows that a comment for it has a use.
+  SourceVerdict verdict = verdictBy(finding, judged);
+  if (!adapt(finding, judged))
+    return;
+  if (std::optional<Ground> doubt = doubtOn(finding, unit.facts, judged);
+      doubt && verdict.isFailing()) {
+    finding.level = Level::Note;
+    finding.advice.push_back({"not certain", doubt->cause});
+    verdict = SourceVerdict::open(*doubt);
+  }
+  record(path, verdict);
+  report(std::move(finding), isReported(path));
 }
 
 void Judge::judgeUnread(const std::string &path, const PlannedTarget &planned) {
@@ -158,8 +204,7 @@ bool Judge::adapt(Finding &finding, const JudgedTarget &judged) const {
 }
 
 Level Judge::levelOf(Finding finding, const JudgedTarget &judged) const {
-  if (judged.isBuilt)
-    finding.targets = {judged.planned.ref};
+  finding.targets = judged.isBuilt ? std::vector{judged.planned.ref} : std::vector<TargetRef>();
   return reportedLevel(std::move(finding), project_.plan, project_.selection, comments_);
 }
 

@@ -24,6 +24,9 @@ public:
   bool isReported(const std::string &source) const;
 
 private:
+  /// Reports one of a source's findings as far as it is earned, and counts it in the verdict.
+  void weigh(Finding finding, const std::string &path, const SourceLibrary::Unit &unit,
+             const JudgedTarget &judged);
   void judgeUnread(const std::string &path, const PlannedTarget &planned);
   void sweep(const std::string &path, const SourceLibrary::Unit &unit,
              const SourceInTarget &subject);

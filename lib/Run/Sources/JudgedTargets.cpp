@@ -123,24 +123,30 @@ std::vector<const Selection::File *> unbuiltSourcesOf(const Project &project, co
   return unbuilt;
 }
 
+void addFolder(const Target &target, const std::shared_ptr<const Settings> &settings,
+               std::vector<JudgedTarget> &judged) {
+  auto build =
+      std::make_shared<Build>(Build{{BuildKind::Nvcc, target.sources.front().path}, settings});
+  for (const Toolkit &toolkit : settings->toolkits)
+    build->configurations.push_back({{.toolkit = toolkit}, settings->toolkitOrigin});
+  for (const Configuration &configuration : build->configurations) {
+    PlannedTarget planned{{}, *build, configuration, target};
+    auto [basis, request] = substituteList(planned);
+    judged.push_back(withList(planned, basis, std::move(request), target.sources));
+    judged.back().isBuilt = false;
+    judged.back().ownBuild = build;
+  }
+}
+
 void addUnbuilt(const std::vector<const Selection::File *> &unbuilt, FileSystem &files,
                 std::vector<JudgedTarget> &judged) {
   std::map<std::string, std::vector<const Selection::File *>> byFolder;
   for (const Selection::File *file : unbuilt)
     byFolder[path::parent(file->path)].push_back(file);
   for (const auto &[folder, sources] : byFolder) {
-    auto build = std::make_shared<Build>(
-        Build{{BuildKind::Nvcc, sources.front()->path}, sources.front()->settings});
-    for (const Toolkit &toolkit : build->settings->toolkits)
-      build->configurations.push_back({{.toolkit = toolkit}, build->settings->toolkitOrigin});
-    Target target = folderTarget(sources, files);
-    for (const Configuration &configuration : build->configurations) {
-      PlannedTarget planned{{}, *build, configuration, target};
-      auto [basis, request] = substituteList(planned);
-      judged.push_back(withList(planned, basis, std::move(request), target.sources));
-      judged.back().isBuilt = false;
-      judged.back().ownBuild = build;
-    }
+    const Target target = folderTarget(sources, files);
+    for (const auto &profile : sources.front()->profiles)
+      addFolder(target, profile, judged);
   }
 }
 

@@ -29,8 +29,8 @@ struct JudgedTarget {
   std::shared_ptr<const Build> ownBuild;
 };
 
-/// The shard's targets, then the sources that no build compiles, with a target for each folder and
-/// toolkit. Those with a list come first.
+/// The shard's targets, then the sources that no build compiles, with a target for each folder,
+/// profile and toolkit. Those with a list come first.
 std::vector<JudgedTarget> judgedTargetsOf(const Project &project, const Shard &shard,
                                           FileSystem &files);
 
