@@ -120,9 +120,17 @@ void checkCoverage(const PlannedTarget &planned, const SourceQuery &sources, Fin
   if (!jitted.empty() && !planned.target.singleImage) {
     findings.push_back(report(planned, Rule::GpuNeedsJit, jitted,
                               concat(name, " has only PTX for ", gpusInWords(jitted)), sources));
+    std::map<Arch, std::vector<Gpu>> byPtx;
+    for (const Gpu &gpu : jitted)
+      byPtx[loadedImage(images, gpu.capability)->arch].push_back(gpu);
+    std::vector<std::string> features;
+    features.reserve(byPtx.size());
+    for (const auto &[ptx, gpus] : byPtx)
+      features.push_back(
+          concat(ptx.sm(), " alone", byPtx.size() > 1 ? " on " + gpusInWords(gpus) : ""));
     findings.back().advice.push_back(
         {"why it matters", concat("the driver compiles it at first use, with the features of ",
-                                  loadedImage(images, jitted[0].capability)->arch.sm(), " alone")});
+                                  join(features, ", and of "))});
   }
 }
 
