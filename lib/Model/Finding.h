@@ -83,7 +83,6 @@ struct Finding {
 struct Unresolved {
   enum class Kind {
     Other,
-    MissingHeader,
     /// It leaves the source at its place open. The reports sum these up.
     OpenSource,
     /// A worker crashed or passed a limit, so the command exits with 2.
