@@ -52,7 +52,7 @@ std::vector<std::string> takeTrailingList(std::string_view &text) {
 }
 
 /// Clang writes 64U where the demangler writes 64u or (unsigned short)64.
-std::string withPlainNumber(std::string argument) {
+std::string withPlainNumber(const std::string &argument) {
   if (argument == "true" || argument == "false")
     return argument == "true" ? "1" : "0";
   const std::string_view value =
@@ -67,8 +67,8 @@ Signature parseSignature(std::string_view text) {
   if (text.ends_with(')'))
     signature.parameters = takeTrailingList(text).size();
   if (text.ends_with('>'))
-    for (std::string &argument : takeTrailingList(text))
-      signature.templateArguments.push_back(withPlainNumber(std::move(argument)));
+    for (const std::string &argument : takeTrailingList(text))
+      signature.templateArguments.push_back(withPlainNumber(argument));
   constexpr std::string_view returnType = "void ";
   signature.name = text.substr(text.starts_with(returnType) ? returnType.size() : 0);
   return signature;

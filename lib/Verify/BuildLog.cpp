@@ -40,7 +40,9 @@ llvm::Regex anyOf(const RulesTable &patterns) { return {join(patterns.texts(), "
 std::string withContinuation(const Lines &lines, size_t index) {
   std::string text = lines[index];
   if (trim(text).starts_with("CMake Error"))
-    while (++index < lines.size() && lines[index].starts_with(' ') && text.size() < longestCause)
+    for (++index;
+         index < lines.size() && lines[index].starts_with(' ') && text.size() < longestCause;
+         ++index)
       text += lines[index];
   return join(splitWords(text), " ");
 }

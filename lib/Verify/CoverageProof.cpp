@@ -71,7 +71,10 @@ Problem notServed(const Subject &subject, const Module &module, const Container 
     problem.advice = "give the device link and every object the same architectures";
   } else {
     problem.message = concat(part, "holds ", held, ", which ", gpu.label(), " cannot load");
-    problem.advice = subject.isPrebuilt ? "an output loads this library, which the build does not make; get a build of it for that GPU" : "cuarch build --fix edits the list; --retarget builds without an edit";
+    problem.advice = subject.isPrebuilt
+                         ? "an output loads this library, which the build does not make; get a "
+                           "build of it for that GPU"
+                         : "cuarch build --fix edits the list; --retarget builds without an edit";
   }
   return problem;
 }

@@ -3,8 +3,8 @@
 #include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/WorkerPool.h"
+#include "Verify/CommandLines.h"
 #include "Verify/Interception.h"
-#include "Verify/Options.h"
 #include "Verify/Torch.h"
 #include "Verify/Tree.h"
 
@@ -48,33 +48,6 @@ bool isPartOfBuild(const NvccCall &call) {
          std::ranges::none_of(call.outputs, [](const std::string &output) {
            return output.starts_with("/dev/null") || isCMakeProbe(output);
          });
-}
-
-std::optional<std::string> outputOf(const LinkCall &link) {
-  const Arguments &words = link.arguments;
-  if (!words.front().ends_with("ar")) {
-    const Arguments outputs = optionValues(words, {"-o", "--output"});
-    return outputs.empty() ? std::nullopt : std::optional(outputs.back());
-  }
-  // ar's operations other than these leave the archive as it is.
-  const bool adds = words.size() > 2 && !words[1].starts_with("--") &&
-                    findAny(words[1], "qr") != std::string::npos;
-  return adds ? std::optional(words[2]) : std::nullopt;
-}
-
-/// Whether the command is `cmake --build`, Make or Ninja, and names no target.
-bool buildsDefaultTargets(const Arguments &command) {
-  if (!isOneOf(path::filename(command.front()), {"cmake", "make", "gmake", "ninja"}))
-    return false;
-  for (size_t index = 1; index < command.size(); ++index) {
-    const std::string &word = command[index];
-    if (isOneOf(word, {"--build", "--config", "-C", "-f"}))
-      ++index;
-    else if (word == "-t" || word.starts_with("--target") ||
-             !(word.starts_with('-') || contains(word, "=") || parseInteger(word) || word == "all"))
-      return false;
-  }
-  return true;
 }
 
 class Driver {
@@ -282,7 +255,7 @@ private:
     for (const LinkCall &link : interception_.takeLinks()) {
       if (isCMakeProbe(link.directory))
         continue;
-      if (const std::optional<std::string> output = outputOf(link))
+      if (const std::optional<std::string> output = outputOfLink(link.arguments))
         run_.made.push_back(path::resolve(link.directory, *output));
       noteLibraryFolders(link.directory, link.arguments);
     }

@@ -197,7 +197,7 @@ void proveLaunches(const Forecast &forecast, const BuiltTargets &built,
                                  " would fail with some of the kernels of that name, "
                                  "and cuarch cannot tell which it is of"));
   if (checker.judged.empty())
-    return proof.skipStep("launches", proof.gpusDeclared ? "the sources give none a constant size"
+    return proof.skipStep("launches", proof.gpusDeclared ? "none of constant size was found"
                                                          : "no GPU is declared");
   proof.addStep("launches",
                 concat(counted(checker.judged.size(), "launch", "launches"),

@@ -77,16 +77,15 @@ void noteUndeclaredToolkit(const Run &run, const Recipe &recipe, Proof &proof) {
 
 } // namespace
 
-Proof buildAndProve(Recipe recipe, Forecast forecast,
+Proof buildAndProve(Recipe recipe, const Forecast &expected,
                     const std::function<Forecast(const Recipe &)> &foresee,
                     const Console &console) {
-  const Run run = drive(recipe, forecast.build(), console);
+  const Run run = drive(recipe, expected.build(), console);
   Proof proof = recordOf(run, recipe);
   const bool asExpected =
       !run.compiler || (recipe.compiler && recipe.compiler->version == run.compiler->version);
   recipe.compiler = run.compiler;
-  if (!asExpected)
-    forecast = foresee(recipe);
+  const Forecast &forecast = asExpected ? expected : foresee(recipe);
   Expectation expectation(forecast.build(), recipe.retarget);
   expectation.addCalls(run.calls);
 

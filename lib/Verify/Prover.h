@@ -8,7 +8,7 @@ namespace cuarch {
 
 /// Runs the build, and proves what it made against the forecast. Where the build turns out to use
 /// another toolkit than was expected, `foresee` reads the project again for that.
-Proof buildAndProve(Recipe recipe, Forecast forecast,
+Proof buildAndProve(Recipe recipe, const Forecast &expected,
                     const std::function<Forecast(const Recipe &)> &foresee, const Console &console);
 
 /// Proves files that are built already, with the libraries in their run paths: the steps that need

@@ -55,7 +55,9 @@ def report(cuarch, command, *arguments):
 
 def bare(name):
     """Return "k" of "void ns::k<0>(float*)"."""
-    return re.split(r"[<(]", name.replace("(anonymous namespace)", ""))[0].split()[-1].split(":")[-1]
+    return (
+        re.split(r"[<(]", name.replace("(anonymous namespace)", ""))[0].split()[-1].split(":")[-1]
+    )
 
 
 def compare(args, source, flags, folder):

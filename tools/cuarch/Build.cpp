@@ -101,7 +101,7 @@ public:
     if (checksProject)
       checkAndFix(std::move(project));
     const auto foresee = [&](const Recipe &used) { return forecastOf(used, checksProject); };
-    Forecast forecast = foresee(recipe);
+    const Forecast forecast = foresee(recipe);
     const std::vector<Finding> blockers = blockersIn(forecast, files_);
     if (!asJson_)
       print(concat(renderFixed(found_.fixed, terminal_),
@@ -109,7 +109,7 @@ public:
                    renderUnresolved(found_.unresolved, terminal_),
                    renderSourceSummary(found_.sources, terminal_)));
 
-    return report(blockers.empty() ? buildAndProve(recipe, std::move(forecast), foresee, console())
+    return report(blockers.empty() ? buildAndProve(recipe, forecast, foresee, console())
                                    : stoppedBy(blockers, recipe));
   }
 
