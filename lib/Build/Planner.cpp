@@ -298,6 +298,12 @@ private:
 
 } // namespace
 
+Reading readWith(Invocation invocation, const std::vector<Switch> &switches, FileSystem &files) {
+  for (const Switch &each : switches)
+    turnOn(each, invocation);
+  return read(invocation, files);
+}
+
 Build planBuild(const BuildRoot &root, const std::shared_ptr<const Settings> &settings,
                 FileSystem &files) {
   Build build{.root = root, .settings = settings, .filesRead = {root.path}};

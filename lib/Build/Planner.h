@@ -10,4 +10,7 @@ namespace cuarch {
 Build planBuild(const BuildRoot &root, const std::shared_ptr<const Settings> &settings,
                 FileSystem &files);
 
+/// Reads one run of a build tool with these settings added.
+Reading readWith(Invocation invocation, const std::vector<Switch> &switches, FileSystem &files);
+
 } // namespace cuarch

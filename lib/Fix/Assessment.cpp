@@ -1,5 +1,7 @@
 #include "Fix/Assessment.h"
 
+#include "Arch/Loading.h"
+#include "Fix/Uses.h"
 #include "Fix/Wish.h"
 #include "Fix/Wording.h"
 
@@ -42,6 +44,28 @@ bool dropsOnlyWhatItMeans(const Candidate &candidate, const Difference &differen
   });
 }
 
+/// Whether an `a` or `f` target goes that the finding is not about.
+bool dropsSuffixedTarget(const Finding &finding, const Difference &difference) {
+  if (difference.wasRefused || !addsImages(finding.rule))
+    return false;
+  const ArchSet kept = virtualArchsOf(difference.after);
+  return std::ranges::any_of(virtualArchsOf(difference.before),
+                             [&](Arch arch) { return !arch.isPlain() && !kept.contains(arch); });
+}
+
+/// Notes which of the line's other findings the fix settles, and gives the most urgent of the rest.
+const Finding *countSiblings(ProvedFix &fix, const std::set<Rule> &siblings, const Survey &after) {
+  const Finding *next = nullptr;
+  fix.alsoSettles = siblings;
+  for (const Subject &subject : fix.subjects)
+    for (const Finding *left : after.at(subject).findings)
+      if (fix.alsoSettles.erase(left->rule) > 0 &&
+          (!next || urgencyOf(left->rule) < urgencyOf(next->rule)))
+        next = left;
+  fix.leftOnLine = siblings.size() - fix.alsoSettles.size();
+  return next;
+}
+
 /// Whether a build that fails today is taken to serve no GPU. It is not where cuarch only assumed
 /// the toolkit, or where the list is right and the source at fault.
 bool forgivesLosses(const Finding &finding, const Survey &before) {
@@ -53,14 +77,17 @@ bool forgivesLosses(const Finding &finding, const Survey &before) {
 }
 
 /// Sets the fix's safety, and words its title with its price.
-void weigh(ProvedFix &fix, const Finding &finding, const Candidate &candidate, const Survey &before,
-           const Survey &after, const Differences &differences) {
+void weigh(ProvedFix &fix, const Finding &finding, const Candidate &candidate, Scene &original,
+           const Survey &before, const Survey &after, const Differences &differences) {
   Price price{.caveat = candidate.caveat};
-  bool forgives = forgivesLosses(finding, before), costsGpus = false;
+  bool forgives = forgivesLosses(finding, before), costsGpus = false, wasBuilt = false;
   std::vector<ListChange> lists;
   for (const auto &[subject, difference] : differences) {
     bool isForgiven = forgives && difference->wasRefused;
     costsGpus |= !isForgiven && (!difference->lost.empty() || !difference->slowed.empty());
+    costsGpus |= std::ranges::any_of(difference->lostDeclared,
+                                     [&](Arch gpu) { return !loadedImage(candidate.gated, gpu); });
+    wasBuilt |= !difference->wasRefused;
     // A test of the version keeps them for the toolkits that have them.
     if (!isForgiven || candidate.title.empty()) {
       price.lost.insert(difference->lost.begin(), difference->lost.end());
@@ -72,6 +99,8 @@ void weigh(ProvedFix &fix, const Finding &finding, const Candidate &candidate, c
       lists.push_back({difference->before, difference->after,
                        spellingOf(after.plan.at(after.at(subject).targets[0]).target.request)});
   }
+  if (wasBuilt && !costsGpus && price.caveat.empty() && !lists.empty())
+    price.caveat = caveatOfUses(candidate.patch, original);
   fix.isHarmless = !costsGpus && price.caveat.empty();
   fix.safety = std::max(fix.isHarmless ? Fix::Safety::Safe : Fix::Safety::Unsafe,
                         bestSafetyOf(finding.rule));
@@ -89,7 +118,8 @@ Fix::Safety bestSafetyOf(Rule rule) {
   return rule == Rule::RedundantArch ? Fix::Safety::Suggestion : Fix::Safety::Safe;
 }
 
-Assessment assess(const Finding &finding, const Candidate &candidate, const Survey &before,
+Assessment assess(const Finding &finding, const std::set<Rule> &siblings,
+                  const Candidate &candidate, Scene &original, const Survey &before,
                   const Trial &trial, const Differences &differences) {
   ProvedFix fix{.patch = candidate.patch, .subjects = before.subjectsOf(finding)};
   Progress best = Progress::None;
@@ -104,7 +134,8 @@ Assessment assess(const Finding &finding, const Candidate &candidate, const Surv
   Assessment assessment;
   bool doesHarm = false;
   for (const auto &[subject, difference] : differences) {
-    if (difference->broken || !dropsOnlyWhatItMeans(candidate, *difference))
+    if (difference->broken || !dropsOnlyWhatItMeans(candidate, *difference) ||
+        dropsSuffixedTarget(finding, *difference))
       return {};
     fix.subjects.insert(subject);
     for (const Finding *brought : difference->newFindings) {
@@ -118,7 +149,9 @@ Assessment assess(const Finding &finding, const Candidate &candidate, const Surv
     }
   }
   if (!doesHarm) {
-    weigh(fix, finding, candidate, before, trial.survey(), differences);
+    if (const Finding *left = countSiblings(fix, siblings, trial.survey()); !assessment.toRepair)
+      assessment.toRepair = left;
+    weigh(fix, finding, candidate, original, before, trial.survey(), differences);
     assessment.fix = std::move(fix);
   }
   return assessment;

@@ -11,6 +11,7 @@ struct Candidate {
   std::string title;
   std::string caveat;
   std::optional<ImageSet> drops;
+  ImageSet gated;
   unsigned repairs = 0;
 };
 
@@ -24,25 +25,33 @@ struct ProvedFix {
   /// It leaves the finding on some targets, or uncovers others; or it only brings on notes.
   bool incomplete = false;
   bool blemished = false;
+  /// The rules of the other findings on its line that it settles too, and how many it leaves.
+  std::set<Rule> alsoSettles;
+  size_t leftOnLine = 0;
   /// It would be safe, but for its rule.
   bool isHarmless = false;
 
   /// Lower is better.
-  auto flaws() const { return std::tuple(safety, incomplete, blemished); }
-  bool isFlawless() const { return safety != Fix::Safety::Unsafe && !incomplete && !blemished; }
+  auto flaws() const { return std::tuple(safety, incomplete, leftOnLine, blemished); }
+  bool isFlawless() const {
+    return safety != Fix::Safety::Unsafe && !incomplete && leftOnLine == 0 && !blemished;
+  }
 };
 
 struct Assessment {
   std::optional<ProvedFix> fix;
-  /// A finding of the trial that the candidate brought on, and that a further edit may settle.
+  /// A finding of the trial that the candidate brought on or left on its line, and that a further
+  /// edit may settle.
   const Finding *toRepair = nullptr;
 };
 
 /// The safest that a fix for the rule can be.
 Fix::Safety bestSafetyOf(Rule rule);
 
-/// Judges a candidate by the differences that are its doing.
-Assessment assess(const Finding &finding, const Candidate &candidate, const Survey &before,
+/// Judges a candidate by the differences that are its doing. `siblings` are the rules of the
+/// other findings on the line, which it is to settle too.
+Assessment assess(const Finding &finding, const std::set<Rule> &siblings,
+                  const Candidate &candidate, Scene &original, const Survey &before,
                   const Trial &trial, const std::map<Subject, const Difference *> &differences);
 
 } // namespace cuarch::fix

@@ -277,6 +277,8 @@ private:
         proposal.caveat = "the matrix seems to have a row for each architecture";
       edits.push_back(std::move(*edit));
       proposal.drops->insert(change.drop.begin(), change.drop.end());
+      for (const auto &[range, images] : change.gated)
+        proposal.gated.insert(images.begin(), images.end());
       for (const Use &use : scene_.usesOf(*change.used->targets.begin()))
         if (const UsedSlot *other = slotFor(use))
           neighbours.push_back(other->slot.core);

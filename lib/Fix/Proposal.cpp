@@ -78,6 +78,11 @@ int urgencyOf(Rule rule) {
   return std::ranges::find(order, rule) - order.begin();
 }
 
+bool addsImages(Rule rule) {
+  return holds(std::array{Rule::GpuNotCovered, Rule::GpuNeedsJit, Rule::MissingPtx, Rule::StalePtx},
+               rule);
+}
+
 bool isPlacedAt(const Finding &finding, Span span) {
   return span && finding.place.path == span.file->path() &&
          span.contains(startOf(span.file->spanOf(finding.place)));

@@ -13,6 +13,8 @@ struct Proposal {
   std::string caveat;
   /// Where set, no other image may go: if one does, the list was not what it seemed.
   std::optional<ImageSet> drops;
+  /// The images that stay for other toolkits, behind a test of the version.
+  ImageSet gated;
 };
 using Proposals = std::vector<Proposal>;
 
@@ -22,6 +24,9 @@ Proposals propose(const Finding &finding, Scene &scene);
 /// Findings are fixed in this order, since the fix of an earlier one changes what the later ones
 /// need.
 int urgencyOf(Rule rule);
+
+/// Whether the rule asks for a cubin or PTX that a sound list lacks.
+bool addsImages(Rule rule);
 
 // One function for each family of findings.
 Proposals proposeListEdits(const Finding &finding, Scene &scene);

@@ -8,6 +8,8 @@ namespace cuarch::fix {
 /// What fixes need of the other stages.
 struct Services {
   SourceQuery sourceSupport;
+  /// The same for an architecture that an edit adds. It reads what the analysis did not.
+  SourceQuery gainSupport;
   /// Runs the rules that judge flags.
   std::function<std::vector<Finding>(const BuildPlan &, FileSystem &)> judge;
   /// Whether a file is the project's own.

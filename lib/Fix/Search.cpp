@@ -16,12 +16,8 @@ constexpr unsigned maxRepairs = 3;
 
 size_t costOf(const Build &build, FileSystem &files) {
   size_t cost = 1;
-  for (const Configuration &configuration : build.configurations) {
-    cost += 1 + configuration.reading.targets.size();
-    for (const std::string &path : configuration.reading.filesRead)
-      if (const SourceFile *file = files.read(path))
-        cost += file->text().size() / 1024;
-  }
+  for (const Configuration &configuration : build.configurations)
+    cost += fix::costOf(configuration, files);
   return cost;
 }
 
@@ -42,6 +38,10 @@ struct Search::Attempt {
   unsigned trialsLeft = maxTrialsPerFinding;
   /// The most parties that it may share a build with.
   size_t company = SIZE_MAX;
+  /// The most urgent finding of a line is to settle the others too. It has their rules, and they
+  /// point to it.
+  std::set<Rule> siblings;
+  const Attempt *leader = nullptr;
 };
 
 /// The attempts of a trial that propose the same patch.
@@ -53,7 +53,8 @@ struct Search::Party {
 };
 
 Search::Search(const BuildPlan &plan, FileSystem &files, const Services &services, Budget budget)
-    : scene_(plan, files, services), budget_(budget.extra) {
+    : scene_(plan, files, services), gains_(files, services, budget.switches),
+      budget_(budget.extra) {
   for (const Build &build : plan.builds)
     budget_ += budget.readings * costOf(build, files);
 }
@@ -67,7 +68,8 @@ const Survey &Search::before() {
   return *before_;
 }
 
-std::vector<std::optional<ProvedFix>> Search::run(const std::vector<Finding> &findings) {
+std::vector<std::optional<ProvedFix>> Search::run(const std::vector<Finding> &findings,
+                                                  bool joinsLines) {
   std::vector<Attempt> attempts;
   for (const Finding &finding : findings) {
     Attempt &attempt = attempts.emplace_back(&finding);
@@ -75,14 +77,37 @@ std::vector<std::optional<ProvedFix>> Search::run(const std::vector<Finding> &fi
     if (!attempt.pending.empty())
       attempt.reach = reachOf(finding);
   }
+  if (joinsLines)
+    findSiblings(attempts);
   for (std::vector<Party> parties; !(parties = gather(attempts)).empty();)
     tryTogether(parties);
 
   std::vector<std::optional<ProvedFix>> fixes;
   fixes.reserve(attempts.size());
-  for (Attempt &attempt : attempts)
-    fixes.push_back(std::move(attempt.best));
+  for (const Attempt &attempt : attempts) {
+    const std::optional<ProvedFix> &own = attempt.best;
+    const std::optional<ProvedFix> &joint = attempt.leader ? attempt.leader->best : own;
+    bool isBetter = joint && joint->alsoSettles.contains(attempt.finding->rule) &&
+                    (!own || joint->safety <= own->safety);
+    fixes.push_back(isBetter ? joint : own);
+  }
   return fixes;
+}
+
+void Search::findSiblings(std::vector<Attempt> &attempts) {
+  std::map<std::pair<std::string_view, unsigned>, Attempt *> leaders;
+  for (Attempt &attempt : attempts) {
+    const Finding &finding = *attempt.finding;
+    if (attempt.pending.empty() || finding.targets.empty())
+      continue;
+    Attempt &leader =
+        *leaders.try_emplace({finding.place.path, finding.place.line}, &attempt).first->second;
+    if (&leader != &attempt && leader.finding->rule != finding.rule && addsImages(finding.rule) &&
+        std::ranges::includes(leader.finding->targets, finding.targets)) {
+      leader.siblings.insert(finding.rule);
+      attempt.leader = &leader;
+    }
+  }
 }
 
 /// The finding's targets and those that share an entry with them, or all that its file could set.
@@ -165,7 +190,7 @@ void Search::tryTogether(std::vector<Party> &parties) {
   Patch joint;
   for (const Party &party : parties)
     joint.add(party.patch);
-  Trial trial(joint, scene_, before());
+  Trial trial(joint, scene_, before(), gains_);
   hasRunTrials_ = true;
 
   // A difference is the doing of the one party that could have made it, or that reaches it.
@@ -201,7 +226,8 @@ void Search::conclude(Attempt &attempt, Trial &trial, const Patch &joint,
                       const std::map<Subject, const Difference *> &differences) {
   Candidate candidate = std::move(attempt.pending.back());
   attempt.pending.pop_back();
-  Assessment assessment = assess(*attempt.finding, candidate, before(), trial, differences);
+  Assessment assessment =
+      assess(*attempt.finding, attempt.siblings, candidate, scene_, before(), trial, differences);
   if (assessment.fix && (!attempt.best || assessment.fix->flaws() < attempt.best->flaws()))
     attempt.best = std::move(assessment.fix);
   if (assessment.toRepair && candidate.repairs++ < maxRepairs)
@@ -228,6 +254,7 @@ void Search::enqueue(Attempt &attempt, const Candidate &first, const Proposals &
     } else if (next.drops && proposal->drops) {
       next.drops->insert(proposal->drops->begin(), proposal->drops->end());
     }
+    next.gated.insert(proposal->gated.begin(), proposal->gated.end());
     if (next.caveat.empty())
       next.caveat = proposal->caveat;
     next.patch = std::move(*patch);
@@ -236,7 +263,7 @@ void Search::enqueue(Attempt &attempt, const Candidate &first, const Proposals &
 }
 
 bool Search::holdTogether(const Patch &patch, bool mayLoseGpus) {
-  Trial trial(patch, scene_, before());
+  Trial trial(patch, scene_, before(), gains_);
   return std::ranges::all_of(trial.differences(), [&](const auto &entry) {
     const Difference &difference = entry.second;
     bool bringsOnlyNotes = std::ranges::all_of(difference.newFindings, [](const Finding *finding) {

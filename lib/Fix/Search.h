@@ -11,6 +11,8 @@ struct Budget {
   size_t readings = 0;
   /// And how much more, in units of one target or one kilobyte of build file.
   size_t extra = 0;
+  /// In the same units, for reading builds under their switches.
+  size_t switches = 0;
 };
 
 /// Finds and proves fixes. Edits that concern different targets share a trial, so that the builds
@@ -19,8 +21,9 @@ class Search {
 public:
   Search(const BuildPlan &plan, FileSystem &files, const Services &services, Budget budget);
 
-  /// The best fix that was found for each finding.
-  std::vector<std::optional<ProvedFix>> run(const std::vector<Finding> &findings);
+  /// The best fix that was found for each finding, the most urgent of which come first. With
+  /// `joinsLines`, the findings of one line get one fix where that settles them all.
+  std::vector<std::optional<ProvedFix>> run(const std::vector<Finding> &findings, bool joinsLines);
 
   /// Whether fixes that were proved apart do no harm together.
   bool holdTogether(const Patch &patch, bool mayLoseGpus);
@@ -31,6 +34,7 @@ private:
   struct Attempt;
   struct Party;
 
+  static void findSiblings(std::vector<Attempt> &attempts);
   Subjects reachOf(const Finding &finding);
   std::vector<Party> gather(std::vector<Attempt> &attempts);
   bool afford(const std::vector<size_t> &builds);
@@ -42,6 +46,7 @@ private:
   const Survey &before();
 
   Scene scene_;
+  Gains gains_;
   std::optional<Survey> before_;
   size_t budget_;
   bool hasRunTrials_ = false;

@@ -52,17 +52,34 @@ bool repeatsNewImage(const ArchRequest &request, const ImageSet &old) {
 }
 
 bool hasSameInputs(const Target &one, const Target &other) {
-  return std::ranges::equal(one.sources, other.sources, [](const Source &a, const Source &b) {
+  auto isSame = [](const Source &a, const Source &b) {
     return a.path == b.path &&
            (a.options == b.options || (a.options && b.options && *a.options == *b.options));
-  });
+  };
+  return std::ranges::equal(one.sources, other.sources, isSame) &&
+         std::ranges::equal(one.hostSources, other.hostSources, isSame);
+}
+
+/// Whether the subject's configuration had targets, and no list of theirs was refused.
+bool wasBuilding(const Survey &before, const Subject &subject) {
+  bool hasTargets = false;
+  for (auto entry = before.entries().lower_bound({subject.build, subject.configuration});
+       entry != before.entries().end() && entry->first.build == subject.build &&
+       entry->first.configuration == subject.configuration;
+       ++entry)
+    for (TargetRef ref : entry->second.targets) {
+      if (before.plan.at(ref).isRefused())
+        return false;
+      hasTargets = true;
+    }
+  return hasTargets;
 }
 
 class TargetComparison {
 public:
-  TargetComparison(const PlannedTarget &before, const PlannedTarget &after,
-                   const SourceQuery &sourceSupport, Difference &difference)
-      : before_(before), after_(after), sourceSupport_(sourceSupport), difference_(difference),
+  TargetComparison(const PlannedTarget &before, const PlannedTarget &after, Gains &gains,
+                   Difference &difference)
+      : before_(before), after_(after), gains_(gains), difference_(difference),
         old_(before.target.request.images()), new_(after.target.request.images()) {}
 
   /// Whether there is any difference.
@@ -80,6 +97,7 @@ public:
       difference_.caveat = "the build machine's own GPU may not be among these";
     if (old_ != new_) {
       judgeNewImages();
+      judgeSurroundings();
       judgeGpus();
     }
     return old_ != new_ || !sameInputs || now.status != was.status || difference_.broken ||
@@ -87,32 +105,51 @@ public:
   }
 
 private:
-  SourceVerdict verdictFor(Image image) const {
-    if (!sourceSupport_)
-      return notAnalysed();
-    bool isCubin = image.kind == Image::Kind::Cubin;
-    return sourceSupport_(after_, image.virtualArch,
-                          isCubin ? std::optional(image.arch.plain()) : std::nullopt);
+  void judgeNewImages() {
+    for (Image image : new_) {
+      if (old_.contains(image) || difference_.broken || !hasConsumer())
+        continue;
+      Gains::Objection objection = gains_.judge(before_, after_, image);
+      difference_.broken |= objection.isFatal;
+      if (!objection.caveat.empty())
+        difference_.caveat = std::move(objection.caveat);
+    }
   }
 
-  void judgeNewImages() {
-    ArchSet compiled = virtualArchsOf(old_);
-    bool usedSuffixes = !std::ranges::all_of(compiled, &Arch::isPlain);
-    for (Image image : new_) {
-      if (old_.contains(image))
+  bool hasConsumer() const { return after_.configuration.invocation.kind != BuildKind::LooseList; }
+
+  bool isToolkitCertain() const {
+    ToolkitOrigin origin = before_.configuration.toolkitOrigin;
+    return origin != ToolkitOrigin::NvccOnPath && origin != ToolkitOrigin::Assumed;
+  }
+
+  /// A list that the toolkit at hand refuses was written for another, which must still take it.
+  bool leavesItsToolkits() const {
+    bool hadOne = false;
+    for (const Toolkit &toolkit : Catalog::builtin().toolkits) {
+      auto isTaken = [&](Image image) { return toolkit.supports(image.virtualArch); };
+      if (!std::ranges::all_of(old_, isTaken))
         continue;
-      SourceVerdict verdict = verdictFor(image);
-      bool isNewCode = !compiled.contains(image.virtualArch);
-      // An empty kernel gives wrong results where a missing image gave an error.
-      if (verdict.isFailing() && (isNewCode || image.kind == Image::Kind::Ptx))
-        difference_.broken = true;
-      // What compiles for one plain architecture does so for the later ones.
-      bool mayLackFeatures = (usedSuffixes && image.arch.isPlain()) ||
-                             (!compiled.empty() && image.virtualArch < *compiled.begin());
-      if (verdict.isOpen() && isNewCode && mayLackFeatures && !before_.isRefused())
-        difference_.caveat =
-            concat("the sources were not shown to work as ", image.virtualArch.compute());
+      if (std::ranges::all_of(new_, isTaken))
+        return false;
+      hadOne = true;
     }
+    return hadOne;
+  }
+
+  /// What is not known of where the list goes.
+  void judgeSurroundings() {
+    // Whatever is built with a list, it cannot have used an entry that the tools refuse.
+    if (holds(before_.target.request.refusals, Refusal::Kind::Invalid, &Refusal::kind))
+      return;
+    bool dropsOnlyRefused =
+        before_.isRefused() && isToolkitCertain() && std::ranges::includes(old_, new_);
+    if (gains_.isInRecipe(before_.configuration) && virtualArchsOf(old_) != virtualArchsOf(new_))
+      difference_.caveat = "the conda recipe picks its own toolkit";
+    else if (before_.isRefused() && !isToolkitCertain() && leavesItsToolkits())
+      difference_.caveat = "the toolkits that take the list today would refuse it; pass --cuda";
+    else if (!hasConsumer() && !dropsOnlyRefused)
+      difference_.caveat = "what is built with this list was not seen";
   }
 
   void judgeGpus() {
@@ -122,11 +159,14 @@ private:
       if (now > was)
         (now == Verdict::Jit ? difference_.slowed : difference_.lost).insert(gpu.arch);
     }
+    for (const Gpu &gpu : before_.gpus())
+      if (difference_.lost.contains(gpu.capability))
+        difference_.lostDeclared.insert(gpu.capability);
   }
 
   const PlannedTarget &before_;
   const PlannedTarget &after_;
-  const SourceQuery &sourceSupport_;
+  Gains &gains_;
   Difference &difference_;
   ImageSet old_;
   ImageSet new_;
@@ -168,8 +208,7 @@ Subjects Survey::subjectsOf(const Finding &finding) const {
   return subjects;
 }
 
-std::map<Subject, Difference> compare(const Survey &before, const Survey &after,
-                                      const SourceQuery &sourceSupport) {
+std::map<Subject, Difference> compare(const Survey &before, const Survey &after, Gains &gains) {
   std::map<Subject, Difference> differences;
   for (size_t i = 0; i < after.indices.size(); ++i)
     if (countUnresolved(after.plan.builds[i]) >
@@ -185,11 +224,15 @@ std::map<Subject, Difference> compare(const Survey &before, const Survey &after,
     bool differs = !difference.newFindings.empty();
     // A target that is new was stopped by the fault, or hidden by it.
     difference.wasRefused = was.targets.empty() && !now.targets.empty();
+    if (difference.wasRefused && wasBuilding(before, subject)) {
+      difference.caveat = "it also builds " + after.plan.at(now.targets[0]).target.name;
+      differs = true;
+    }
     size_t pairs = was.targets.empty() ? 0 : std::max(was.targets.size(), now.targets.size());
     for (size_t i = 0; i < pairs && !now.targets.empty(); ++i)
       differs |= TargetComparison(before.plan.at(was.targets[std::min(i, was.targets.size() - 1)]),
                                   after.plan.at(now.targets[std::min(i, now.targets.size() - 1)]),
-                                  sourceSupport, difference)
+                                  gains, difference)
                      .run();
     if (differs)
       differences.emplace(subject, std::move(difference));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Model/SourceVerdict.h"
+#include "Fix/Gains.h"
 
 namespace cuarch::fix {
 
@@ -55,6 +55,8 @@ struct Difference {
   /// The capabilities that lost their image, and those that now need the JIT compiler.
   ArchSet lost;
   ArchSet slowed;
+  /// Those of `lost` that are declared.
+  ArchSet lostDeclared;
   /// Why else the edit is unsafe.
   std::string caveat;
   std::vector<const Finding *> newFindings;
@@ -63,7 +65,6 @@ struct Difference {
 };
 
 /// The subjects of `after` that are not as they were.
-std::map<Subject, Difference> compare(const Survey &before, const Survey &after,
-                                      const SourceQuery &sourceSupport);
+std::map<Subject, Difference> compare(const Survey &before, const Survey &after, Gains &gains);
 
 } // namespace cuarch::fix

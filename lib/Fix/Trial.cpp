@@ -5,10 +5,10 @@
 
 namespace cuarch::fix {
 
-Trial::Trial(const Patch &patch, Scene &original, const Survey &before)
+Trial::Trial(const Patch &patch, Scene &original, const Survey &before, Gains &gains)
     : files_(&original.files), scene_(plan_, files_, original.services),
       survey_(plan_, buildsReading(patch, original), read(patch, original)),
-      differences_(compare(before, survey_, original.services.sourceSupport)) {}
+      differences_(compare(before, survey_, gains)) {}
 
 std::vector<size_t> Trial::buildsReading(const Patch &patch, Scene &scene) {
   std::vector<size_t> indices;

@@ -9,7 +9,7 @@ namespace cuarch::fix {
 /// The project with a patch applied in memory, and the builds that it touches read again.
 class Trial {
 public:
-  Trial(const Patch &patch, Scene &original, const Survey &before);
+  Trial(const Patch &patch, Scene &original, const Survey &before, Gains &gains);
 
   /// The indices of the builds that read a patched file.
   static std::vector<size_t> buildsReading(const Patch &patch, Scene &scene);

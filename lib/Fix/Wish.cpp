@@ -36,6 +36,10 @@ Wish wishForToolkit(const PlannedTarget &target) {
     ArchSet all = target.toolkit().allArchs();
     Arch oldest = target.toolkit().defaultArch;
     Arch nearest = wish.remove.begin()->arch < oldest ? oldest : *all.rbegin();
+    // Where CMake or torch refuses only the suffix, the GPUs stay the same.
+    if (Arch plain = wish.remove.begin()->arch.plain();
+        !wish.remove.begin()->arch.isPlain() && target.toolkit().supports(plain))
+      nearest = plain;
     wish.add = {Image::cubin(nearest), Image::ptx(nearest)};
   }
   return wish;
@@ -75,11 +79,12 @@ Wishes withOldestPtx(Wishes wishes) {
   return wishes;
 }
 
+/// Only plain PTX: an `a` or `f` target is there for its features, and not as a fallback.
 ImageSet ptxThatIsLoaded(const ImageSet &images) {
   ImageSet loaded;
   for (const Architecture &gpu : Catalog::builtin().architectures)
     if (std::optional<Image> image = gpu.renamedTo ? std::nullopt : loadedImage(images, gpu.arch);
-        image && image->kind == Image::Kind::Ptx)
+        image && image->kind == Image::Kind::Ptx && image->arch.isPlain())
       loaded.insert(*image);
   return loaded;
 }

@@ -1,6 +1,7 @@
 #include "Fix/Wording.h"
 
 #include "Arch/Spellings.h"
+#include "Fix/Idiom.h"
 #include "Fix/Wish.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
@@ -40,6 +41,24 @@ std::optional<Advice> flagsForDisabledList(const Finding &finding, const Configu
       return Advice{"list to use", writeList(meant.images(), Spelling::Nvcc)};
   }
   return std::nullopt;
+}
+
+/// The images as a list of numbers, where the build makes its flags from such a list. Else empty.
+std::string asWrittenNumbers(const ImageSet &images, const ArchRequest &request) {
+  for (const RequestedImage &requested : request.requested) {
+    std::optional<Slot> slot =
+        requested.entry.verbatimOrigin() || requested.spelling != Spelling::Nvcc
+            ? std::nullopt
+            : numberSlotOf(requested);
+    // In a flag that is written out, the number is no entry of a list.
+    if (!slot || !isDigit(slot->core.text().front()))
+      continue;
+    if (contains(slot->core.text(), ".") && contains(linesOf(slot->core).text(), "+PTX"))
+      return writeList(images, Spelling::Torch);
+    const char next = slot->core.file->text()[slot->core.end];
+    return joinWords(slot->spell(images), next == ' ' ? " " : separatorInString(*slot, false));
+  }
+  return {};
 }
 
 } // namespace
@@ -95,6 +114,8 @@ std::optional<Advice> listToUse(const Finding &finding, const BuildPlan &plan) {
   ImageSet images = request.isDefault() ? wish.add : imagesAfter(wish, target);
   if (images.empty() || (wish.add.empty() && wish.remove.empty()) || !request.isKnown())
     return std::nullopt;
+  if (std::string numbers = asWrittenNumbers(images, request); !numbers.empty())
+    return Advice{"list to use", numbers};
   Spelling spelling = spellingOf(request);
   if (request.isDefault() && target.configuration.invocation.kind == BuildKind::CMake)
     spelling = Spelling::CMake;

@@ -99,7 +99,8 @@ std::string digestOfAnalysis(const Analysis &analysis) {
 
 FixCache::FixCache(const Analysis &analysis, const Request &request, FileSystem &files)
     : files_(files), ownership_(analysis.project, request, files),
-      cache_(request.useCache ? Cache::defaultFolder() : "", files),
+      // What nvcc answers is not among the things that an entry records.
+      cache_(request.useCache && !request.confirm ? Cache::defaultFolder() : "", files),
       key_(keyOfFixes(analysis.project.plan, request)),
       analysisDigest_(digestOfAnalysis(analysis)) {}
 

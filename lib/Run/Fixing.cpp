@@ -9,20 +9,20 @@
 #include "Run/Database.h"
 #include "Run/Finishing.h"
 #include "Run/FixCache.h"
+#include "Run/FixSources.h"
 #include "Run/Ownership.h"
 #include "Run/Shard.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/Save.h"
-
-#include <array>
+#include "Support/Strings.h"
 
 namespace cuarch {
 namespace {
 
 /// Every `check` pays for the first, and each round of `--fix` for the second.
-constexpr fix::Budget reportingBudget{.readings = 4, .extra = 1000};
-constexpr fix::Budget fixingBudget{.readings = 12, .extra = 20'000};
+constexpr fix::Budget reportingBudget{.readings = 4, .extra = 1000, .switches = 5000};
+constexpr fix::Budget fixingBudget{.readings = 12, .extra = 20'000, .switches = 500'000};
 /// A round applies the fixes that do not depend on each other.
 constexpr unsigned maxRounds = 32;
 
@@ -57,11 +57,12 @@ Finding asWritten(Finding finding, const BuildPlan &plan, const BuildPlan &writt
 /// The search for the fixes of one analysis.
 class Fixer {
 public:
-  Fixer(Analysis &analysis, const Request &request, FileSystem &files, fix::Budget budget,
+  Fixer(Analysis &analysis, const Request &request, FileSystem &files, FixSources::Effort effort,
         std::set<std::string> &givenLists)
       : analysis_(analysis), givenLists_(givenLists), files_(files),
-        ownership_(analysis.project, request, files),
-        services_{analysis.sourceSupport,
+        onlyReports_(effort == FixSources::Effort::Report),
+        ownership_(analysis.project, request, files), sources_(analysis, request, effort, files),
+        services_{analysis.sourceSupport, std::bind_front(&FixSources::verdictOn, &sources_),
                   [this](const BuildPlan &plan, FileSystem &layer) {
                     return judgeFlags(plan, analysis_.sourceSupport, layer);
                   },
@@ -69,7 +70,8 @@ public:
         written_(!analysis.findings.empty() && findDatabase(request, files)
                      ? std::optional(withoutDatabase(analysis.project.plan, files))
                      : std::nullopt),
-        search_(written_ ? *written_ : analysis.project.plan, files, services_, budget) {}
+        search_(written_ ? *written_ : analysis.project.plan, files, services_,
+                onlyReports_ ? reportingBudget : fixingBudget) {}
 
   struct Found {
     Finding *finding;
@@ -87,9 +89,13 @@ public:
     });
     std::vector<Finding> posed;
     posed.reserve(findings.size());
-    for (const Finding *finding : findings)
+    for (Finding *finding : findings) {
+      spareUnwantedGpus(*finding);
       posed.push_back(written_ ? asWritten(*finding, analysis_.project.plan, *written_) : *finding);
-    std::vector<std::optional<fix::ProvedFix>> fixes = search_.run(posed);
+    }
+    // The rounds of --fix settle a line's findings one after another.
+    std::vector<std::optional<fix::ProvedFix>> fixes =
+        search_.run(posed, /*joinsLines=*/onlyReports_);
 
     std::vector<Found> found;
     for (size_t i = 0; i < findings.size(); ++i) {
@@ -152,6 +158,26 @@ private:
     return ownership_.mayEdit(file) && !isUnevaluatedBuildFile(file);
   }
 
+  /// An image is of no use to a GPU that the host turns away.
+  void spareUnwantedGpus(Finding &finding) {
+    if (finding.rule != Rule::GpuNotCovered && finding.rule != Rule::GpuNeedsJit)
+      return;
+    for (Arch arch : virtualArchsOf(finding.imagesToAdd)) {
+      auto turnsAway = [&](TargetRef ref) {
+        return std::ranges::all_of(finding.archs, [&](Arch gpu) {
+          return gpu.major() != arch.major() || gpu < arch ||
+                 sources_.turnsAway(analysis_.project.plan.at(ref), gpu);
+        });
+      };
+      if (!holds(finding.archs, arch.major(), &Arch::major) ||
+          !std::ranges::all_of(finding.targets, turnsAway))
+        continue;
+      std::erase_if(finding.imagesToAdd, [&](Image image) { return image.virtualArch == arch; });
+      finding.advice.push_back(
+          {"why no fix", concat("the host launches no kernel on ", arch.sm())});
+    }
+  }
+
   /// A fix keeps nvcc's default beside a new list, and a later one may leave that with no use.
   bool isLeftOver(const Finding &finding) const {
     return finding.rule == Rule::RedundantArch &&
@@ -211,7 +237,9 @@ private:
   /// The targets that had only nvcc's default until an earlier round.
   std::set<std::string> &givenLists_;
   FileSystem &files_;
+  bool onlyReports_;
   Ownership ownership_;
+  FixSources sources_;
   std::set<std::string> candidates_;
   fix::Services services_;
   std::optional<BuildPlan> written_;
@@ -220,9 +248,7 @@ private:
 
 /// The sources are analysed up front for any image that the fixes of these rules add.
 bool addsOnlyForeseenImages(const Finding &fixed) {
-  return holds(std::array{Rule::MissingPtx, Rule::StalePtx, Rule::GpuNotCovered, Rule::GpuNeedsJit,
-                          Rule::RedundantArch},
-               fixed.rule);
+  return fix::addsImages(fixed.rule) || fixed.rule == Rule::RedundantArch;
 }
 
 /// Reads the builds again, and judges their flags by what is known of the sources already. It finds
@@ -250,19 +276,22 @@ void attachFixes(Analysis &analysis, const Request &request, FileSystem &files) 
     return;
   }
   std::set<std::string> givenLists;
-  Fixer fixer(analysis, request, files, reportingBudget, givenLists);
+  Fixer fixer(analysis, request, files, FixSources::Effort::Report, givenLists);
   fixer.attach(Fix::Safety::Suggestion);
   if (fixer.hasRunTrials())
     cache.store(analysis.findings, fixer.candidates());
 }
 
-FixOutcome applyFixes(Analysis &analysis, bool unsafe, const Request &request, FileSystem &files) {
+FixOutcome applyFixes(Analysis &analysis, bool unsafe, const Request &request, FileSystem &files,
+                      bool confirmsGains) {
+  const auto effort =
+      confirmsGains ? FixSources::Effort::ApplyAndConfirm : FixSources::Effort::Apply;
   FixOutcome outcome;
   std::set<std::string> givenLists;
   bool isPartial = false;
   for (unsigned round = 1; round <= maxRounds; ++round) {
     std::vector<Finding> fixed =
-        Fixer(analysis, request, files, fixingBudget, givenLists).applyRound(unsafe, outcome);
+        Fixer(analysis, request, files, effort, givenLists).applyRound(unsafe, outcome);
     if (fixed.empty() && !isPartial)
       break;
     appendAll(outcome.fixed, fixed);

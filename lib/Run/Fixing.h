@@ -20,7 +20,9 @@ struct FixOutcome {
 };
 
 /// Applies fixes, in memory in `files`, until none is left. `analysis` becomes that of the result.
-FixOutcome applyFixes(Analysis &analysis, bool unsafe, const Request &request, FileSystem &files);
+/// With `confirmsGains`, nvcc is asked about each open source that a fix adds an architecture to.
+FixOutcome applyFixes(Analysis &analysis, bool unsafe, const Request &request, FileSystem &files,
+                      bool confirmsGains = false);
 
 /// Saves the changed files. Throws `Error`, leaving a file as it was, where it cannot.
 void saveFixes(const FixOutcome &outcome);

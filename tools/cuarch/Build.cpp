@@ -117,7 +117,8 @@ private:
   void checkAndFix(Project project) {
     Analysis analysis = analyse(std::move(project), request_, files_);
     if (options_.fix) {
-      const FixOutcome outcome = applyFixes(analysis, options_.unsafeFixes, request_, files_);
+      const FixOutcome outcome =
+          applyFixes(analysis, options_.unsafeFixes, request_, files_, /*confirmsGains=*/true);
       saveFixes(outcome);
       found_.fixed = outcome.fixed;
     }
