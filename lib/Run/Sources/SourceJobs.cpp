@@ -12,6 +12,9 @@ namespace {
 
 /// How many files up the callers of a launch are followed.
 constexpr int maxCallerRounds = 6;
+constexpr unsigned largePassSeconds = 600;
+/// What a job gives in place of its facts.
+constexpr std::string_view needsLargeWorker = "large";
 
 std::string keyOf(const cuda::SourceJob &job) {
   std::string key = serialise(std::string("source"), job.path, job.declaredGpus, job.wantsLaunches,
@@ -43,6 +46,20 @@ PackedFacts pack(std::vector<SourceFacts> facts) {
       packed.stepLists.push_back(std::move(steps));
   }
   return packed;
+}
+
+Computed compute(const cuda::SourceJob &job, bool isLarge, FileSystem &files) {
+  cuda::SourceJob attempt = job;
+  attempt.onlyIfSmall = !isLarge;
+  Computed computed;
+  std::vector<SourceFacts> facts = cuda::analyseSource(attempt, files, computed.paths);
+  bool wasLeft = false;
+  for (const SourceFacts &each : facts)
+    for (const auto &[arch, device] : each.device)
+      wasLeft |= holds(device.gaps, Gap::Cause::TooLarge, &Gap::cause);
+  computed.value = wasLeft && !job.onlyIfSmall ? std::string(needsLargeWorker)
+                                               : serialise(pack(std::move(facts)));
+  return computed;
 }
 
 /// The device passes that it may need: one for each set of options and architecture.
@@ -81,22 +98,35 @@ std::vector<JobResult> SourceLibrary::run(const std::vector<CachedJob> &jobs,
 
 std::vector<std::string> SourceLibrary::runJobsOf(const std::vector<Entry *> &entries,
                                                   const Request &request, FileSystem &files) {
-  std::vector<CachedJob> jobs;
-  unsigned mostPasses = 1;
-  for (const Entry *entry : entries) {
-    mostPasses = std::max(mostPasses, countPasses(entry->job));
-    jobs.push_back({keyOf(entry->job), [&job = entry->job, &files] {
-                      Computed computed;
-                      computed.value =
-                          serialise(pack(cuda::analyseSource(job, files, computed.paths)));
-                      return computed;
-                    }});
-  }
-  WorkerOptions limits;
-  limits.cpuSeconds *= mostPasses;
-  limits.wallSeconds *= mostPasses;
+  auto runRound = [&](const std::vector<Entry *> &some, bool areLarge) {
+    std::vector<CachedJob> jobs;
+    WorkerOptions limits;
+    if (areLarge)
+      limits = {.cpuSeconds = largePassSeconds, .memoryBytes = cuda::largeSourceMemory};
+    unsigned mostPasses = 1;
+    for (const Entry *entry : some) {
+      mostPasses = std::max(mostPasses, countPasses(entry->job));
+      jobs.push_back(
+          {serialise(keyOf(entry->job), areLarge),
+           [&job = entry->job, areLarge, &files] { return compute(job, areLarge, files); }});
+    }
+    limits.cpuSeconds *= mostPasses;
+    limits.wallSeconds *= mostPasses;
+    return run(jobs, request, files, limits);
+  };
+  // The few sources that need much memory are run apart, by as many workers as it allows.
+  std::vector<JobResult> outcomes = runRound(entries, false);
+  std::vector<Entry *> large;
+  for (auto &&[entry, outcome] : llvm::zip(entries, outcomes))
+    if (outcome.output == needsLargeWorker)
+      large.push_back(entry);
+  std::vector<JobResult> later = large.empty() ? std::vector<JobResult>() : runRound(large, true);
+
   std::vector<std::string> outputs;
-  for (auto &&[entry, outcome] : llvm::zip(entries, run(jobs, request, files, limits))) {
+  auto next = later.begin();
+  for (auto &&[entry, outcome] : llvm::zip(entries, outcomes)) {
+    if (outcome.output == needsLargeWorker)
+      outcome = std::move(*next++);
     outputs.push_back(outcome.ok() ? std::move(outcome.output) : "");
     if (outcome.ok())
       continue;

@@ -46,16 +46,18 @@ private:
     auto includesHeader = [&] {
       return llvm::any_of(job_.namedHeaders, [&](auto &header) { return paths_.contains(header); });
     };
+    bool isCutShort = false;
     for (Pass &pass : passes_.all()) {
-      if (pass.isDone || pass.isProbe || includesHeader())
+      if (pass.isDone || pass.isProbe || isCutShort || includesHeader())
         continue;
       std::unique_ptr<Scan> scan = passes_.scan(pass);
+      isCutShort = scan->source().isCutShort();
       for (Pass &other : passes_.all())
         other.isDone |= !other.isProbe && other.givesTokensOf(*scan);
     }
     for (Pass &pass : passes_.all())
       pass.isDone = false;
-    return includesHeader();
+    return isCutShort || includesHeader();
   }
 
   /// Runs a pass, for itself and all others that give the same tokens. False where it is too long.

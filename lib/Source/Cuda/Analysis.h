@@ -16,6 +16,9 @@
 ///   Passes     nvcc's passes over a source; Readings runs them, and Analysis gives the facts
 namespace cuarch::cuda {
 
+/// What a worker may take for a job without `onlyIfSmall`. One kernel on CuTe can need 500 MB.
+inline constexpr uint64_t largeSourceMemory = uint64_t{4000} << 20;
+
 /// A source under one set of options, one toolkit and one list of architectures.
 struct Compilation {
   CompileOptions options;

@@ -50,12 +50,15 @@ Input Passes::inputOf(const Compilation &compilation, const Toolkit &toolkit,
     input.allArchs.insert(arch.value_or(toolkit.defaultArch));
   if (job_.onlyIfSmall)
     input.maxTokens = smallPassTokens;
+  else
+    input.maxTreeBytes = largeSourceMemory / 8 * 5;
   return input;
 }
 
 Pass &Passes::add(size_t compilation, const Toolkit &toolkit, std::optional<Arch> arch) {
   const Compilation &own = job_.compilations[compilation];
-  return passes_.emplace_back(Pass{own, compilation, toolkit, arch, inputOf(own, toolkit, arch).macros()});
+  return passes_.emplace_back(
+      Pass{own, compilation, toolkit, arch, inputOf(own, toolkit, arch).macros()});
 }
 
 Pass &Passes::addProbe(size_t compilation, const Toolkit &toolkit, Arch arch) {

@@ -24,10 +24,13 @@ bool isNoWork(StringRef name) {
 /// A guard around a whole function, with no other arm, chooses nothing within it.
 bool isUnderChoiceOfArch(SourceLocation location, Ast &ast) {
   const Branch *guard = ast.source().directives().archGuardAt(location);
-  return guard && (guard->previous || guard->next || ast.outline().declarationAround(guard->firstToken));
+  return guard &&
+         (guard->previous || guard->next || ast.outline().declarationAround(guard->firstToken));
 }
 
 bool isTrivialCopy(const FunctionDecl &function) {
+  if (!function.isTrivial() && function.hasBody())
+    return false;
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     return constructor->isCopyOrMoveConstructor() && constructor->isDefaulted();
   const auto *method = dyn_cast<CXXMethodDecl>(&function);
@@ -176,8 +179,8 @@ void Interpreter::enterPerhaps(const Functions &functions, SourceRange range) {
 
 bool Interpreter::cannotMatter(const FunctionDecl &callee) const {
   return !task_.leads.contains(callee.getCanonicalDecl()) &&
-         (onlyComputesType(callee) ||
-          (task_.asksForWork && state_.hasEffect && !callee.getReturnType()->isIntegralOrEnumerationType()));
+         (onlyComputesType(callee) || (task_.asksForWork && state_.hasEffect &&
+                                       !callee.getReturnType()->isIntegralOrEnumerationType()));
 }
 
 Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
@@ -204,7 +207,8 @@ Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
   bool isTooDeep = frames_.size() > maxCallDepth ||
                    llvm::any_of(frames_, [&](const Frame &caller) { return caller.body == body; });
   if (!body || !body->statement || isTooDeep) {
-    result_.skippedCode |= body && isTooDeep && task_.leads.contains(call.callee->getCanonicalDecl());
+    result_.skippedCode |=
+        body && isTooDeep && task_.leads.contains(call.callee->getCanonicalDecl());
     Value result = callUnseen(site, call, self);
     return constructs ? self : materialise(site, result);
   }
@@ -285,7 +289,8 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
   } else if (!isNoWork(call.name) && !(call.callee && call.callee->isTrivial())) {
     for (Value address : changed)
       assign(address.isLocal() ? Value{Value::Kind::Interior, address.number} : address, result);
-    if (!call.callee || (!ast_.source().isStandIn(call.callee->getLocation()) && !onlyComputesType(*call.callee)) ||
+    if (!call.callee ||
+        (!ast_.source().isStandIn(call.callee->getLocation()) && !onlyComputesType(*call.callee)) ||
         (call.callee->getReturnType()->isVoidType() && !isa<CXXConstructExpr>(site)))
       noteEffect();
   }
@@ -310,7 +315,8 @@ Value Interpreter::evaluateAsm(const Expr &site, const Call &call) {
       // One with a predicate may not trap.
       if (isTrap(instruction.name) && !text->getString().contains('@'))
         noteTrap(site.getBeginLoc());
-      else if (!instruction.name.starts_with('%') && !(hasOutputs && instruction.name.starts_with("mov")))
+      else if (!instruction.name.starts_with('%') &&
+               !(hasOutputs && instruction.name.starts_with("mov")))
         noteEffect();
     }
   return Value::opaque();

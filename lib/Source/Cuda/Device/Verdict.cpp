@@ -10,7 +10,8 @@ namespace {
 using Peers = std::vector<Peer>;
 
 bool worksElsewhere(const std::string &kernel, const Peers &peers) {
-  return llvm::any_of(peers, [&](const Peer &peer) { return peer.reading->working.contains(kernel); });
+  return llvm::any_of(peers,
+                      [&](const Peer &peer) { return peer.reading->working.contains(kernel); });
 }
 
 bool hasSameToolkit(const Peer &one, const Peer &other) {
@@ -29,8 +30,12 @@ const Peer *findPassing(const Failure &failure, const Peer &own, const Peers &pe
   const Peer *passing = nullptr;
   for (const Peer &peer : peers) {
     const DeviceReading &other = *peer.reading;
-    if (other.isComplete && other.failures.empty() && !other.errorPlaces.contains(failure.place) &&
-        (failure.kind != Failure::Kind::Undeclared || declaresUnderGuard(peer, failure.name, own)) &&
+    // Any other error, or a limit, may have kept Clang from getting there.
+    bool getsThere = other.isComplete && !holds(other.gaps, Gap::Cause::Limit, &Gap::cause) &&
+                     std::ranges::includes(own.reading->errorPlaces, other.errorPlaces);
+    if (getsThere && !other.errorPlaces.contains(failure.place) &&
+        (failure.kind != Failure::Kind::Undeclared ||
+         declaresUnderGuard(peer, failure.name, own)) &&
         (!passing || hasSameToolkit(peer, own)))
       passing = &peer;
   }
@@ -49,18 +54,21 @@ bool isDefinedElsewhere(const FeatureUse &use, const Peer &own, const Peers &pee
   });
 }
 
-void judgeUndefined(const FeatureUse &use, const Peer &own, const Peers &peers, DeviceFacts &facts) {
+void judgeUndefined(const FeatureUse &use, const Peer &own, const Peers &peers,
+                    DeviceFacts &facts) {
   std::string name = use.feature.name();
   if (use.reach > Reach::Possible || use.isDoubtful || !isDefinedElsewhere(use, own, peers))
-    return facts.gaps.push_back({Gap::Cause::UnknownName, name, use.place,
-                                 concat("device code calls ", name, ", which the source does not define")});
-  facts.failures.push_back({.kind = Failure::Kind::Undeclared,
-                            .name = name,
-                            .needs = "its definition",
-                            .symptom = concat("ptxas fatal: Unresolved extern function '", name, "'"),
-                            .place = use.place,
-                            .chain = use.chain,
-                            .certain = use.reach == Reach::Certain});
+    return facts.gaps.push_back(
+        {Gap::Cause::UnknownName, name, use.place,
+         concat("device code calls ", name, ", which the source does not define")});
+  facts.failures.push_back(
+      {.kind = Failure::Kind::Undeclared,
+       .name = name,
+       .needs = "its definition",
+       .symptom = concat("ptxas fatal: Unresolved extern function '", name, "'"),
+       .place = use.place,
+       .chain = use.chain,
+       .certain = use.reach == Reach::Certain});
 }
 
 void judgeKernels(const Peer &own, const Peers &peers, bool wereAllRead, DeviceFacts &facts) {
@@ -68,18 +76,20 @@ void judgeKernels(const Peer &own, const Peers &peers, bool wereAllRead, DeviceF
   uint64_t limit = BlockLimits::builtin().staticSharedBytes(own.target.arch);
   for (KernelFacts &kernel : facts.kernels) {
     if (kernel.sharedBytes <= limit && kernel.sharedBytesAtMost > limit)
-      facts.gaps.push_back({Gap::Cause::NotUnderstood, "", kernel.place,
-                            concat("how much static shared memory kernel ", unqualifiedName(kernel.identity),
-                                   " keeps is not known, and may be too much")});
+      facts.gaps.push_back(
+          {Gap::Cause::NotUnderstood, "", kernel.place,
+           concat("how much static shared memory kernel ", unqualifiedName(kernel.identity),
+                  " keeps is not known, and may be too much")});
     if (kernel.work == KernelFacts::Work::Some || worksElsewhere(kernel.identity, peers))
       continue;
     kernel.work = KernelFacts::Work::Some;
     if (!wereAllRead || llvm::any_of(peers, [&](const Peer &peer) {
           return peer.reading->undecided.contains(kernel.identity);
         }))
-      facts.gaps.push_back({Gap::Cause::Limit, "", kernel.place,
-                            concat("kernel ", unqualifiedName(kernel.identity),
-                                   " does no work, and whether it does on another architecture was not found out")});
+      facts.gaps.push_back(
+          {Gap::Cause::Limit, "", kernel.place,
+           concat("kernel ", unqualifiedName(kernel.identity),
+                  " does no work, and whether it does on another architecture was not found out")});
   }
 }
 
@@ -104,9 +114,10 @@ bool judgeUse(const FeatureUse &use, const Availability &answer, DeviceTarget ta
     return false;
   if (use.isDoubtful || (!answer.undeclared && use.reach >= Reach::Doubtful)) {
     bool isLimit = use.reach == Reach::Unknown;
-    facts.gaps.push_back({isLimit ? Gap::Cause::Limit : Gap::Cause::NotUnderstood, name, use.place,
-                          concat(name, " needs ", answer.needs, ", and whether it is compiled ",
-                                 isLimit ? "was not found out" : "rests on something that is not known")});
+    facts.gaps.push_back(
+        {isLimit ? Gap::Cause::Limit : Gap::Cause::NotUnderstood, name, use.place,
+         concat(name, " needs ", answer.needs, ", and whether it is compiled ",
+                isLimit ? "was not found out" : "rests on something that is not known")});
     return false;
   }
   facts.failures.push_back({.name = name,
@@ -131,7 +142,8 @@ void addQuestions(const Peer &own, const Peers &peers, Questions &questions) {
       questions.asksToolkits |= kernel.restsOnToolkit;
     }
   for (const SuspectedFailure &suspected : own.reading->suspectedFailures)
-    if ((suspected.restsOnArch || suspected.restsOnToolkit) && !findPassing(suspected.failure, own, peers)) {
+    if ((suspected.restsOnArch || suspected.restsOnToolkit) &&
+        !findPassing(suspected.failure, own, peers)) {
       questions.hasFailure = true;
       questions.asksArchs |= suspected.restsOnArch;
       questions.asksToolkits |= suspected.restsOnToolkit;
@@ -167,7 +179,8 @@ void judgeReading(const Peer &own, const Peers &peers, bool wereAllRead, Feature
         facts.failures.push_back(collisionOf(use));
     } else if (isUndefinedCall(use)) {
       judgeUndefined(use, own, peers, facts);
-    } else if (!failedStatements.contains(use.statement) && judgeUse(use, answer, own.target, facts)) {
+    } else if (!failedStatements.contains(use.statement) &&
+               judgeUse(use, answer, own.target, facts)) {
       failedStatements.insert(use.statement);
     }
   }

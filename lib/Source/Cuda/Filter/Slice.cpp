@@ -47,7 +47,8 @@ public:
     // The language, and the translation of CUDA's, use these without naming them.
     for (StringRef name : {StringRef(launchName), StringRef(asmName), StringRef(volatileAsmName),
                            StringRef("initializer_list"), StringRef("type_info"),
-                           StringRef("begin"), StringRef("end")})
+                           StringRef("strong_ordering"), StringRef("weak_ordering"),
+                           StringRef("partial_ordering"), StringRef("begin"), StringRef("end")})
       need(source_.name(name), false);
     for (const Declaration *root : roots)
       keep(*root);
@@ -57,7 +58,8 @@ public:
              tokens_[root->begin + 1].isOneOf(tok::kw_class, tok::kw_struct, tok::kw_union);
     });
     for (const Declaration *declaration : wanted_.members())
-      if ((namesNoMembers || reading_ != Reading::Device) && (declaration->isMember || nodeOf(*declaration).dependence.isQualified))
+      if ((namesNoMembers || reading_ != Reading::Device) &&
+          (declaration->isMember || nodeOf(*declaration).dependence.isQualified))
         need(outline_.nameAt(declaration->nameToken), true);
     while (!work_.empty())
       read(*work_.pop_back_val());
@@ -141,8 +143,8 @@ private:
       return true;
     if (reading_ != Reading::Device)
       return reading_ == Reading::Host && !function.isKernel;
-    return wanted_.contains(function) || function.isDevice || function.isStandIn || function.isPattern ||
- deviceNames_.contains(outline_.nameAt(function.nameToken));
+    return wanted_.contains(function) || function.isDevice || function.isStandIn ||
+           function.isPattern || deviceNames_.contains(outline_.nameAt(function.nameToken));
   }
 
   void read(const Declaration &declaration) {

@@ -15,11 +15,12 @@ using namespace clang;
 namespace {
 
 constexpr int maxRepairs = 12;
-constexpr size_t maxTreeBytes = 400 << 20;
 /// The parser looks a few tokens ahead, even at the end of the file.
 constexpr size_t endPadding = 16;
 
-ClangDiagnostic silentFault() { return {.message = "it uses a declaration that was not understood"}; }
+ClangDiagnostic silentFault() {
+  return {.message = "it uses a declaration that was not understood"};
+}
 
 /// Declares the variable that stands for whatever was not understood. Its type holds an error, so
 /// Clang passes over every expression that uses it.
@@ -43,6 +44,7 @@ public:
                              CorrectionCandidateCallback &filter, DeclContext *memberOf, bool,
                              const ObjCObjectPointerType *) override {
     TypoCorrection correction(placeholder_);
+    correction.setCorrectionRange(nullptr, name);
     return lookup == Sema::LookupOrdinaryName && name.getName().isIdentifier() && !memberOf &&
                    filter.ValidateCandidate(correction)
                ? correction
@@ -86,16 +88,15 @@ FunctionDecl *writtenDefinition(const FunctionDecl *function) {
 std::vector<ClangDiagnostic> diagnosticsSince(const Preprocessed &source, size_t count) {
   std::vector<ClangDiagnostic> diagnostics;
   llvm::copy_if(llvm::drop_begin(source.diagnostics(), count), std::back_inserter(diagnostics),
-                [](const ClangDiagnostic &diagnostic) {
-return !diagnostic.isAssertion();
-                });
+                [](const ClangDiagnostic &diagnostic) { return !diagnostic.isAssertion(); });
   return diagnostics;
 }
 
 } // namespace
 
 Ast::Ast(Preprocessed &source, const Outline &outline, const llvm::BitVector &kept)
-    : source_(source), outline_(outline), dialect_(source, outline), declarations_(dialect_.declarations(kept)) {
+    : source_(source), outline_(outline), dialect_(source, outline),
+      declarations_(dialect_.declarations(kept)) {
   for (const Declaration &declaration : outline.declarations())
     if (declaration.hasBody() && kept[outline.indexOf(declaration)])
       for (size_t at : {declaration.nameToken, declaration.body})
@@ -103,7 +104,8 @@ Ast::Ast(Preprocessed &source, const Outline &outline, const llvm::BitVector &ke
   size_t before = source.diagnostics().size();
   parseDeclarations();
   for (const ClangDiagnostic &diagnostic : diagnosticsSince(source, before))
-    for (SourceLocation location : llvm::concat<const SourceLocation>(ArrayRef(diagnostic.location), diagnostic.trail))
+    for (SourceLocation location :
+         llvm::concat<const SourceLocation>(ArrayRef(diagnostic.location), diagnostic.trail))
       if (std::optional<size_t> token = tokenAt(location))
         faults_.try_emplace(outline.declarationAt(*token), diagnostic);
   collect(*context().getTranslationUnitDecl());
@@ -192,7 +194,8 @@ bool Ast::addInstantiations(llvm::SetVector<const FunctionDecl *> &functions,
       continue;
     if (const auto *function = dyn_cast<FunctionDecl>(declaration))
       functions.insert(function->getCanonicalDecl());
-    else if (auto *variable = dyn_cast<VarDecl>(declaration); variable && !variable->isInvalidDecl())
+    else if (auto *variable = dyn_cast<VarDecl>(declaration);
+             variable && !variable->isInvalidDecl())
       sema().InstantiateVariableDefinition(location, variable);
   }
   return functions.size() > before;
@@ -268,7 +271,9 @@ const TokenIndex &Ast::tokensOf(const Declaration &declaration) {
   return indices_.try_emplace(&declaration, outline_, declaration).first->second;
 }
 
-bool Ast::isFull() const { return context().getASTAllocatedMemory() > maxTreeBytes; }
+bool Ast::isFull() const {
+  return context().getASTAllocatedMemory() > source_.input().maxTreeBytes;
+}
 
 Ast::Written *Ast::writtenOf(const FunctionDecl *definition) {
   const Declaration *declaration = declarationOf(definition);
@@ -278,8 +283,8 @@ Ast::Written *Ast::writtenOf(const FunctionDecl *definition) {
   if (!isNew)
     return &entry->second;
   entry->second = {.declaration = declaration,
-                     .tokens = dialect_.bodyOf(*declaration),
-                     .isParsed = declaration->needsBody && !definition->isLateTemplateParsed()};
+                   .tokens = dialect_.bodyOf(*declaration),
+                   .isParsed = declaration->needsBody && !definition->isLateTemplateParsed()};
   if (const ClangDiagnostic *fault = faultIn(*declaration))
     entry->second.fault = *fault;
   return &entry->second;
@@ -319,7 +324,8 @@ Body Ast::readFunction(FunctionDecl &definition) {
   if (!fault && definition.isInvalidDecl())
     fault = silentFault();
   Body::State state = definition.isTemplated() ? Body::State::Pattern
-                      : fault ? Body::State::Damaged : Body::State::Whole;
+                      : fault                  ? Body::State::Damaged
+                                               : Body::State::Whole;
   return {state, &definition, definition.getBody(), fault};
 }
 
@@ -353,8 +359,7 @@ Body Ast::instantiate(FunctionDecl &function, FunctionDecl &pattern) {
       fault = diagnostics.front();
     const FunctionDecl *definition = nullptr;
     if (const Stmt *statement = function.getBody(definition))
-      return {fault ? Body::State::Damaged : Body::State::Whole, definition, statement,
-              fault};
+      return {fault ? Body::State::Damaged : Body::State::Whole, definition, statement, fault};
     findInvalidUses(pattern.getBody(), diagnostics);
     if (!canRepair || (!removeFaults(written->tokens, diagnostics, dialect_, false) &&
                        !removeFaults(written->tokens, written->diagnostics, dialect_, false)))
@@ -369,14 +374,16 @@ Body Ast::instantiate(FunctionDecl &function, FunctionDecl &pattern) {
 }
 
 void Ast::findDamage(Body &body) {
-  const Declaration *holder = body.function && !source_.diagnostics().empty() ? holderOf(body.function) : nullptr;
+  const Declaration *holder =
+      body.function && !source_.diagnostics().empty() ? holderOf(body.function) : nullptr;
   if (!holder)
     return;
   const TokenIndex &index = tokensOf(*holder);
   if (body.statement)
     body.lost = findLostTokens(*body.statement, outline_, index, context());
   // The initialisers of a constructor are no statements.
-  size_t open = body.statement ? index.find(body.statement->getBeginLoc()).value_or(0) : holder->end;
+  size_t open =
+      body.statement ? index.find(body.statement->getBeginLoc()).value_or(0) : holder->end;
   if (body.fault && holder == declarationOf(body.function))
     llvm::append_range(body.lost, llvm::seq(holder->body, std::max(open, holder->body)));
   if (body.lost.empty() || body.fault)

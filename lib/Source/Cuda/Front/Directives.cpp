@@ -11,7 +11,8 @@ namespace {
 /// Whether the project could expect the header to define the macro: "cutlass/arch.h" and CUTLASS_X.
 bool isNamedAfter(StringRef macro, const MissingHeader &header) {
   StringRef library = header.name;
-  library = library.take_until([](char c) { return c == '/' || c == '.' || c == '_'; });
+  library = library.take_until(
+      [&](char c) { return c == '/' || c == '.' || (c == '_' && !header.isForHost); });
   return library.size() > 2 && macro.starts_with_insensitive(library);
 }
 

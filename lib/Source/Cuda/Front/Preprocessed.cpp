@@ -72,20 +72,24 @@ bool ClangDiagnostic::isAssertion() const {
 }
 
 bool ClangDiagnostic::isUndeclaredName() const {
-  return holds(std::initializer_list<unsigned>{diag::err_undeclared_var_use, diag::err_undeclared_var_use_suggest,
-                diag::err_no_member, diag::err_no_member_suggest, diag::err_unknown_typename,
-                diag::err_no_template, diag::err_no_member_template,
-                diag::err_typename_nested_not_found, diag::err_undeclared_use, diag::err_expected_namespace_name},
-               id);
+  return holds(
+      std::initializer_list<unsigned>{
+          diag::err_undeclared_var_use, diag::err_undeclared_var_use_suggest, diag::err_no_member,
+          diag::err_no_member_suggest, diag::err_unknown_typename, diag::err_no_template,
+          diag::err_no_member_template, diag::err_typename_nested_not_found,
+          diag::err_undeclared_use, diag::err_expected_namespace_name},
+      id);
 }
 
 bool ClangDiagnostic::isMismatch() const {
-  return holds(std::initializer_list<unsigned>{diag::err_ovl_no_viable_function_in_call, diag::err_ovl_no_viable_member_function_in_call,
-                diag::err_ovl_no_viable_function_in_init, diag::err_ovl_no_viable_object_call,
-                diag::err_ovl_no_viable_oper, diag::err_typecheck_invalid_operands,
-                diag::err_typecheck_decl_incomplete_type, diag::err_template_instantiate_undefined,
-                diag::err_incomplete_nested_name_spec},
-               id);
+  return holds(
+      std::initializer_list<unsigned>{
+          diag::err_ovl_no_viable_function_in_call, diag::err_ovl_no_viable_member_function_in_call,
+          diag::err_ovl_no_viable_function_in_init, diag::err_ovl_no_viable_object_call,
+          diag::err_ovl_no_viable_oper, diag::err_typecheck_invalid_operands,
+          diag::err_typecheck_decl_incomplete_type, diag::err_template_instantiate_undefined,
+          diag::err_incomplete_nested_name_spec},
+      id);
 }
 
 MacroValues Input::macros() const {
@@ -112,7 +116,8 @@ public:
       return;
     SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
-    ClangDiagnostic error{diagnostic.getID(), message.str().str(), diagnostic.getLocation()};
+    ClangDiagnostic error{diagnostic.getID(), message.str().split("; did you mean").first.str(),
+                          diagnostic.getLocation()};
     if (owner_.compiler_->hasSema())
       for (const auto &context : owner_.compiler_->getSema().CodeSynthesisContexts)
         error.trail.push_back(context.PointOfInstantiation);

@@ -30,6 +30,8 @@ struct Input {
   std::vector<std::string> hiddenLibraries;
   /// The pass is cut short past this. The largest CUTLASS sources have about two million.
   size_t maxTokens = 12'000'000;
+  /// Past this size of syntax tree nothing more is instantiated.
+  size_t maxTreeBytes = 400 << 20;
 
   MacroValues macros() const;
 };

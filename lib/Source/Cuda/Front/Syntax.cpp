@@ -35,7 +35,12 @@ const FunctionDecl *onlyCandidate(const OverloadExpr &overloads) {
 }
 
 const FunctionDecl *resolve(const OverloadExpr &overloads, Ast &ast) {
-  if (hasUsableArguments(overloads))
+  // To deduce a result, Clang would instantiate an overload that the call's arguments rule out.
+  bool deducesResult = llvm::any_of(overloads.decls(), [](const NamedDecl *candidate) {
+    const FunctionDecl *function = candidate->getUnderlyingDecl()->getAsFunction();
+    return function && function->getReturnType()->getContainedAutoType();
+  });
+  if (hasUsableArguments(overloads) && !deducesResult)
     if (const FunctionDecl *chosen = ast.sema().ResolveSingleFunctionTemplateSpecialization(
             const_cast<OverloadExpr *>(&overloads)))
       return chosen;
@@ -174,7 +179,8 @@ StringRef writtenName(const Expr *expression, const Ast &ast) {
   const IdentifierInfo *identifier = name.getAsIdentifierInfo();
   if (identifier && identifier->getName() != lostName)
     return identifier->getName();
-  return identifier || isa<RecoveryExpr>(expression) ? ast.source().wordAt(expression->getEndLoc()) : StringRef();
+  return identifier || isa<RecoveryExpr>(expression) ? ast.source().wordAt(expression->getEndLoc())
+                                                     : StringRef();
 }
 
 std::optional<int64_t> foldedValue(const Expr *expression, const ASTContext &context) {

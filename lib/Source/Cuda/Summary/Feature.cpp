@@ -9,10 +9,6 @@ namespace cuarch::cuda {
 std::optional<Feature> Feature::ofAnnotation(std::string_view annotation) {
   if (std::optional<std::string_view> row = intrinsicRow(annotation))
     return Feature{{.name = std::string(*row)}, Kind::Intrinsic};
-  constexpr std::string_view prefix = "ptx:";
-  if (annotation.starts_with(prefix))
-    for (PtxInstruction &instruction : parsePtx(annotation.substr(prefix.size())))
-      return Feature{std::move(instruction)};
   return std::nullopt;
 }
 

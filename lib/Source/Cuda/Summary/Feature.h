@@ -20,9 +20,11 @@ struct Feature {
   PtxInstruction instruction;
   Kind kind = Kind::Instruction;
 
-  /// What a stand-in's annotation marks it as: "cuarch:" and a row, or "ptx:" and an instruction.
+  /// What a stand-in's annotation marks it as: "cuarch:" and a row.
   static std::optional<Feature> ofAnnotation(std::string_view annotation);
-  std::string name() const { return kind == Kind::Instruction ? instruction.shortName() : instruction.name; }
+  std::string name() const {
+    return kind == Kind::Instruction ? instruction.shortName() : instruction.name;
+  }
 };
 
 /// What a device pass compiles for.

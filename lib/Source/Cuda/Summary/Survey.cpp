@@ -190,7 +190,7 @@ private:
     if (!ast_.source().isStandIn(site.getBeginLoc()))
       for (const FunctionDecl *functor : functorsGivenTo(call, ast_))
         summary_.givenFunctors.push_back({call.callee, functor, named->getSourceRange()});
-    if (isUndefined(*call.callee))
+    if (!site.isInstantiationDependent() && isUndefined(*call.callee))
       summary_.uses.push_back({{{.name = call.callee->getNameAsString()}, Feature::Kind::Undefined},
                                &site,
                                named->getExprLoc()});
@@ -259,7 +259,7 @@ private:
 
   void useIntrinsic(const Decl *declaration, const Expr *site, SourceLocation location) {
     std::optional<Feature> feature = declaration ? intrinsicOf(declaration) : std::nullopt;
-    if (feature && isSuspect_(*feature) && !ast_.source().isStandIn(location))
+    if (feature && isSuspect_(*feature) && (site || !ast_.source().isStandIn(location)))
       summary_.uses.push_back({std::move(*feature), site, location});
   }
 
