@@ -120,7 +120,7 @@ private:
 
   bool readPreprocessorOption(Cursor &cursor) {
     if (auto define = cursor.takeOption({"-D", "--define-macro"}))
-      addDefine(*define);
+      addDefines(*define);
     else if (auto name = cursor.takeOption({"-U", "--undefine-macro"}))
       undefine(name->str());
     else if (auto folders =
@@ -213,11 +213,22 @@ private:
           appendNew(options_.unknownDefines, word.substr(2, word.find('=') - 2));
   }
 
+  /// nvcc takes `-DA=1,B=2` for two definitions. A comma in quotes, or after a backslash, is text.
+  void addDefines(const Text &list) {
+    std::vector<Text> defines = list.split(",");
+    bool isList = list.str().find_first_of("\"\\(<") == std::string::npos &&
+                  std::ranges::all_of(defines, [](const Text &one) {
+                    return !one.str().empty() && !isDigit(one.str().front());
+                  });
+    for (const Text &define : isList ? defines : std::vector{list})
+      addDefine(define);
+  }
+
   void addDefine(const Text &define) {
     std::string name = define.str().substr(0, define.str().find('='));
     undefine(name);
     if (define.isKnown()) {
-      options_.defines.push_back(define.str());
+      options_.defines.push_back(replaceAll(define.str(), "\\,", ","));
     } else if (!contains(name, {&Text::hole, 1})) {
       options_.unknownDefines.push_back(name);
     } else if (const Doubt &doubt = *define.doubt(); doubt.candidates.empty()) {

@@ -1,6 +1,7 @@
 #include "Features/StandIns.h"
 
 #include "Features/FeatureTable.h"
+#include "Support/Collections.h"
 #include "Support/Embedded.h"
 #include "Support/Strings.h"
 
@@ -11,6 +12,9 @@ namespace {
 
 /// What the index has in place of a stand-in, for a header that needs none.
 constexpr std::string_view hostLibrary = "host";
+/// The same for one whose device code no stand-in covers, and for the lines that name macros.
+constexpr std::string_view missing = "missing";
+constexpr std::string_view macros = "macros";
 
 /// A line of rules/headers/index.txt.
 struct Alias {
@@ -77,10 +81,16 @@ std::optional<std::string> findStandIn(std::string_view name, Version toolkit) {
     return std::nullopt;
   if (const auto text = findRulesFile(concat("headers/", name)))
     return std::string(*text);
-  if (!alias || alias->standIn == hostLibrary)
+  if (!alias || isOneOf(alias->standIn, {hostLibrary, missing, macros}))
     return std::nullopt;
   // The comment keeps two aliases from being taken for one file.
   return concat("// ", name, "\n#include <", alias->standIn, ">\n");
+}
+
+bool isLibraryMacro(std::string_view name) {
+  return std::ranges::any_of(aliases(), [&](const Alias &alias) {
+    return alias.standIn == macros && matchesPattern(alias.pattern, name);
+  });
 }
 
 bool isHostLibraryHeader(std::string_view name) {

@@ -15,6 +15,9 @@ inline constexpr std::string_view preludeHeader = "cuda_runtime.h";
 /// where that toolkit has no such header.
 std::optional<std::string> findStandIn(std::string_view name, Version toolkit);
 
+/// Whether a real header may define the macro where its stand-in does not.
+bool isLibraryMacro(std::string_view name);
+
 /// Whether the header is that of a library, such as cuFFT, which device code cannot call.
 bool isHostLibraryHeader(std::string_view name);
 

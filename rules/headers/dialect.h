@@ -11,7 +11,7 @@
 #define __grid_constant__ __attribute__((annotate("cuarch:__grid_constant__")))
 #define __constant__ __device__
 #define __managed__ __device__
-#define __block_size__(...)
+#define __block_size__(...) __attribute__((annotate("cuarch:__block_size__")))
 #define __maxnreg__(count)
 #define __forceinline__ inline __attribute__((always_inline))
 #define __noinline__
@@ -30,3 +30,6 @@ void __cuarch_launch(__cuarch_ignored __grid, __cuarch_ignored __block, unsigned
 // `asm("text" : "=r"(x) : "r"(y))` is read as `__cuarch_asm("text", &(x), (y))`.
 void __cuarch_asm(const char *__text, ...);
 void __cuarch_volatile_asm(const char *__text, ...);
+
+// `if constexpr (x.y)` is read as `if constexpr (__cuarch_bare<decltype(x)>::y)` where Clang needs it.
+template <class _Tp> using __cuarch_bare = __remove_cvref(_Tp);

@@ -43,6 +43,10 @@ __CUARCH_FRAGMENT(__nv_bfloat16, __nv_bfloat16) __CUARCH_FRAGMENT(double, double
 __CUARCH_FRAGMENT(precision::tf32, float) __CUARCH_FRAGMENT(experimental::precision::s4, int, 8)
 __CUARCH_FRAGMENT(experimental::precision::u4, unsigned, 8)
 __CUARCH_FRAGMENT(experimental::precision::b1, unsigned, 32)
+// Only TF32 has this shape.
+template <>
+class __CUARCH_ROW(wmma::fragment of precision::tf32) fragment<accumulator, 16, 16, 8, float>
+    : public __fragment_storage<accumulator, 16, 16, 8, float> {};
 
 template <class _Fragment, class _Tp> void fill_fragment(_Fragment &, const _Tp &);
 template <class _Fragment, class _Tp> void load_matrix_sync(_Fragment &, const _Tp *, unsigned);

@@ -38,6 +38,18 @@ public:
       return std::move(reading_);
 
     readGivenFunctors();
+    auto wasRead = [&](const FunctionDecl *member) {
+      // The member of a class that was not yet complete is known by its template alone.
+      return member->isTemplated() ? llvm::any_of(work_,
+                                                  [&](const FunctionDecl *one) {
+                                                    return one->getTemplateInstantiationPattern() ==
+                                                           member->getDefinition();
+                                                  })
+                                   : work_.contains(member->getCanonicalDecl());
+    };
+    for (const Link &open : openMembers_)
+      if (!wasRead(open.to))
+        omissions_.checkUncalledMember(open);
     omissions_.checkDeclarations();
     reading_.uses = finder_.finish();
     appendAll(reading_.uses, findRedefinitions(scan_));
@@ -71,13 +83,14 @@ private:
         readWork(function, facts);
     } else if (isKernel(function) || (!onlyKernels_ && isEmitted(function))) {
       Reachable reachable = follow(function, Reach::Certain);
-      if (isKernel(function) && !function->isTemplated())
+      if (isKernel(function))
         readKernel(function, reachable);
     } else if (!reached_.contains(function) && scan_.couldUse(function, relevance_.wanted)) {
       const Summary &summary = survey_.summaryOf(function);
       finder_.noteWritten(summary);
       omissions_.checkCompiled(function);
       appendAll(givenOnHost_, summary.givenFunctors);
+      appendAll(openMembers_, summary.openMembers);
       for (const Link &link : summary.links)
         work_.insert(link.to);
     }
@@ -91,6 +104,10 @@ private:
       const Summary &summary = survey_.summaryOf(function);
       omissions_.checkEmitted(function);
       appendAll(givenOnDevice_, summary.givenFunctors);
+      llvm::copy_if(summary.openMembers, std::back_inserter(givenOnDevice_), [](const Link &open) {
+        return isa<CXXConstructorDecl>(open.to) && !open.to->isTemplated() &&
+               open.from->getNameAsString().starts_with("emplace");
+      });
       for (const Link &link : summary.links)
         if (isKernel(link.to))
           work_.insert(link.to);
@@ -132,7 +149,8 @@ private:
 
   /// Whether nvcc compiles a function that is no kernel to device code for its own sake.
   bool isEmitted(const FunctionDecl *function) const {
-    if (inDeviceTables_.contains(function))
+    if (inDeviceTables_.contains(function) ||
+        (function->hasAttr<UsedAttr>() && isDeviceCode(function, ast_)))
       return true;
     const CompileOptions &options = scan_.source().input().options;
     const Declaration *written =
@@ -144,8 +162,10 @@ private:
 
   void readKernel(const FunctionDecl *kernel, const Reachable &reachable) {
     const Declaration *written = ast_.declarationOf(kernel);
-    if (!written || written->isStandIn || !ast_.bodyOf(kernel).statement)
+    if (!written || !ast_.bodyOf(kernel).statement)
       return;
+    if (written->isStandIn)
+      return readAlgorithm(kernel, reachable);
     KernelFacts facts{.identity = identityOf(kernel, ast_),
                       .name = displayName(kernel),
                       .place = scan_.source().placeOf(
@@ -154,13 +174,25 @@ private:
     readSharedMemory(kernel, reachable, ast_, survey_, facts);
     bool canBeLaunched =
         kernel->isExternallyVisible() || scan_.graph().isMentioned(kernel->getIdentifier());
-    if (canBeLaunched)
+    if (canBeLaunched && !kernel->isTemplated())
       readWork(kernel, facts);
     if (facts.work != KernelFacts::Work::Some)
       blameGuard(kernel, *written, facts);
     if (facts.work != KernelFacts::Work::Some || facts.guardedTrap || facts.sharedBytesAtMost > 0 ||
         facts.minBlocks > 1 || facts.maxThreads > 1024)
       reading_.kernels.push_back(std::move(facts));
+  }
+
+  /// A library's kernel is launched out of sight, so a functor that traps is left open.
+  void readAlgorithm(const FunctionDecl *kernel, const Reachable &reachable) {
+    Interpreter::Task task{.asksForWork = true,
+                           .leads = survey_.leadingTo(reachable, std::mem_fn(&Summary::traps))};
+    if (SourceLocation trap = task.leads.empty() ? SourceLocation()
+                                                 : Interpreter::run(ast_, kernel, task).guardedTrap;
+        trap.isValid())
+      reading_.addGap(
+          gapAt(scan_.source(), trap, Gap::Cause::HostTest,
+                "a functor of an algorithm reaches a trap that only some architectures have"));
   }
 
   void readWork(const FunctionDecl *kernel, KernelFacts &facts) {
@@ -188,6 +220,8 @@ private:
     } else if (run.hasEffect) {
       (run.skippedCode ? reading_.undecided : reading_.working).insert(facts.identity);
     } else {
+      if (run.prints && !run.traps)
+        reading_.printing.insert(facts.identity);
       facts.work = run.traps ? KernelFacts::Work::OnlyTraps : KernelFacts::Work::None;
     }
   }
@@ -223,6 +257,7 @@ private:
   /// What is emitted as device code, and the places of the templates among it.
   llvm::DenseSet<const FunctionDecl *> reached_;
   llvm::DenseSet<SourceLocation> reachedPatterns_;
+  std::vector<Link> openMembers_;
   std::vector<Link> givenOnHost_;
   std::vector<Link> givenOnDevice_;
 };

@@ -125,6 +125,20 @@ bool declaresConstants(const Outline &outline, const Branch &branch) {
                       [](const Declaration &one) { return !one.hasBody() || one.isConstexpr; });
 }
 
+/// The host may launch an instantiation that this pass never makes.
+void readSkippedLaunches(const Scan &scan, const Branch &branch, DeviceReading &reading) {
+  const Declaration *holder = scan.outline().declarationAround(branch.firstToken);
+  if (!holder || !holder->isHostFunction())
+    return;
+  DeclarationSet templates =
+      scan.select([](const Declaration &one) { return one.isKernel && one.isPattern; });
+  for (Name word : scan.source().directives().wordsOf(branch))
+    if (word && templates.declares(word))
+      reading.addGap(gapAt(scan.source(), branch.directive.getBegin(), Gap::Cause::HostTest,
+                           concat("this test keeps some architectures from instantiating kernel ",
+                                  word->getName())));
+}
+
 void readGuardedNames(const Scan &scan, const Branch &branch, DeviceReading &reading) {
   const Outline &outline = scan.outline();
   for (const Declaration &inside : outline.declarationsIn(branch.firstToken, branch.endToken))
@@ -148,6 +162,7 @@ void readDirectives(Scan &scan, const Relevance &relevance, DeviceReading &readi
     if (!branch.restsOnArch)
       continue;
     if (!branch.taken) {
+      readSkippedLaunches(scan, branch, reading);
       for (FeatureUse &use : reading.uses)
         if (use.feature.kind == Feature::Kind::Undefined && use.reach && !use.restsOnArch)
           use.restsOnArch = llvm::any_of(directives.wordsOf(branch), [&](Name word) {

@@ -91,6 +91,10 @@ Value Interpreter::evaluateParts(const Expr &expression) {
     for (const LambdaCapture &capture : lambda->captures())
       if (lambda->isInitCapture(&capture))
         declare(*cast<VarDecl>(capture.getCapturedVar()));
+    for (const Expr *copy : lambda->capture_inits())
+      if (const auto *construction = dyn_cast_or_null<CXXConstructExpr>(copy);
+          construction && !construction->getConstructor()->isTrivial())
+        evaluate(copy);
     return materialise(expression, value);
   }
   if (expression.containsErrors())
@@ -140,6 +144,7 @@ Value Interpreter::test(const Expr *condition) {
   if (std::optional<int64_t> number = foldedValue(condition, context_))
     return Value::constant(*number != 0);
   Value value = converted(load(condition), context_.BoolTy, context_);
+  tested_ = condition->getBeginLoc();
   if (condition->isInstantiationDependent() && !value.is(Value::Kind::Constant))
     return Value::lost();
   // A statement that was dropped may have made it constant.
@@ -309,7 +314,11 @@ Value Interpreter::evaluateChoice(const ConditionalOperator &choice) {
   branch(
       condition, [&] { one = arm(choice.getTrueExpr()); },
       [&] { other = arm(choice.getFalseExpr()); });
-  Value value = extremeOf(choice, one, other).value_or(Store::merge(one, other, condition));
+  Value value = Store::merge(one, other, condition);
+  if (value.is(Value::Kind::Runtime) && one.hasRange() && other.hasRange())
+    value =
+        Value::between(std::min(one.number, other.number), std::max(one.highest, other.highest));
+  value = extremeOf(choice, one, other, context_).value_or(value);
   if (!choice.isGLValue() || !byValue)
     return value;
   Value address = Value::address(store_.cellOf(&choice));

@@ -30,7 +30,8 @@ std::optional<int64_t> identity(BinaryOperatorKind op, Value left, Value right, 
 bool isNarrow(Value value) { return value.number >= INT32_MIN && value.highest <= INT32_MAX; }
 
 /// For integers of which one at least is decided at run time.
-std::optional<Value> combineRanges(BinaryOperatorKind op, Value left, Value right, bool isUnsigned) {
+std::optional<Value> combineRanges(BinaryOperatorKind op, Value left, Value right,
+                                   bool isUnsigned) {
   bool isByConstant = right.is(Value::Kind::Constant) && right.number > 0;
   if (op == BO_And && (left.number >= 0 || right.number >= 0))
     return Value::between(0, std::min(left.number >= 0 ? left.highest : INT64_MAX,
@@ -58,8 +59,12 @@ std::optional<Value> combineRanges(BinaryOperatorKind op, Value left, Value righ
   return Value::between(std::ranges::min(corners), std::ranges::max(corners));
 }
 
-bool isSameValue(const Expr *one, const Expr *other) {
-  return Expr::isSameComparisonOperand(one->IgnoreParenCasts(), other->IgnoreParenCasts());
+bool isSameValue(const Expr *one, const Expr *other, const ASTContext &context) {
+  llvm::FoldingSetNodeID left;
+  llvm::FoldingSetNodeID right;
+  one->IgnoreParenCasts()->Profile(left, context, true);
+  other->IgnoreParenCasts()->Profile(right, context, true);
+  return left == right;
 }
 
 } // namespace
@@ -105,13 +110,28 @@ Value combine(BinaryOperatorKind op, Value left, Value right, QualType operandTy
   return Value::derived(left, right);
 }
 
-std::optional<Value> extremeOf(const ConditionalOperator &choice, Value whenTrue, Value whenFalse) {
+Value narrowed(Value value, BinaryOperatorKind op, int64_t bound, QualType type) {
+  if (!isNarrow(Value::constant(bound)) || (type->isUnsignedIntegerType() && bound < 0))
+    return value;
+  int64_t lowest =
+      type->isUnsignedIntegerType() ? std::max<int64_t>(value.number, 0) : value.number;
+  int64_t highest = type->isBooleanType() ? 1 : value.highest;
+  if (op == BO_GT || op == BO_GE || op == BO_EQ || (op == BO_NE && lowest == bound))
+    lowest = std::max(lowest, bound + (op == BO_GT || op == BO_NE));
+  if (op == BO_LT || op == BO_LE || op == BO_EQ)
+    highest = std::min(highest, bound - (op == BO_LT));
+  return lowest <= highest ? Value::between(lowest, highest) : value;
+}
+
+std::optional<Value> extremeOf(const ConditionalOperator &choice, Value whenTrue, Value whenFalse,
+                               const ASTContext &context) {
   const auto *test = dyn_cast<BinaryOperator>(choice.getCond()->IgnoreParenImpCasts());
   if (!test || !test->isRelationalOp() || !whenTrue.hasRange() || !whenFalse.hasRange() ||
       !choice.getType()->isIntegerType())
     return std::nullopt;
   auto picks = [&](const Expr *first, const Expr *second) {
-    return isSameValue(first, choice.getTrueExpr()) && isSameValue(second, choice.getFalseExpr());
+    return isSameValue(first, choice.getTrueExpr(), context) &&
+           isSameValue(second, choice.getFalseExpr(), context);
   };
   bool picksLeft = picks(test->getLHS(), test->getRHS());
   if (!picksLeft && !picks(test->getRHS(), test->getLHS()))

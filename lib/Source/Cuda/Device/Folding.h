@@ -12,8 +12,11 @@ Value converted(Value value, clang::QualType type, const clang::ASTContext &cont
 
 Value combine(clang::BinaryOperatorKind op, Value left, Value right, clang::QualType operandType);
 
+/// What is left of a run-time value where `value op bound` holds.
+Value narrowed(Value value, clang::BinaryOperatorKind op, int64_t bound, clang::QualType type);
+
 /// The value of `a < b ? a : b` and its kin, where the choice is of that form.
 std::optional<Value> extremeOf(const clang::ConditionalOperator &choice, Value whenTrue,
-                               Value whenFalse);
+                               Value whenFalse, const clang::ASTContext &context);
 
 } // namespace cuarch::cuda

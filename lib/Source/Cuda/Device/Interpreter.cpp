@@ -17,15 +17,17 @@ constexpr size_t maxCallDepth = 200;
 
 /// Whether a kernel that only called this could not be said to do its work.
 bool isNoWork(StringRef name) {
-  return name == "printf" || name.starts_with("__sync") || name.starts_with("__builtin") ||
-         name.starts_with("cudaGridDependency") || name.starts_with("cudaTriggerProgrammatic");
+  return name == "printf" || name == "sync" || name.starts_with("__sync") ||
+         name.starts_with("__builtin") || name.starts_with("cudaGridDependency") ||
+         name.starts_with("cudaTriggerProgrammatic");
 }
 
 /// A guard around a whole function, with no other arm, chooses nothing within it.
-bool isUnderChoiceOfArch(SourceLocation location, Ast &ast) {
+const Branch *choiceOfArchAt(SourceLocation location, Ast &ast) {
   const Branch *guard = ast.source().directives().archGuardAt(location);
-  return guard &&
-         (guard->previous || guard->next || ast.outline().declarationAround(guard->firstToken));
+  bool chooses = guard && (guard->previous || guard->next ||
+                           ast.outline().declarationAround(guard->firstToken));
+  return chooses ? guard : nullptr;
 }
 
 bool isTrivialCopy(const FunctionDecl &function) {
@@ -79,14 +81,15 @@ void Interpreter::noteTrap(SourceLocation location) {
   result_.traps = true;
   state_.isAlive = false;
   for (const Frame &caller : llvm::reverse(frames_)) {
-    if (caller.conditions != conditions_)
-      return;
-    if (isUnderChoiceOfArch(location, ast_)) {
+    const Branch *guard = choiceOfArchAt(location, ast_);
+    bool isConditional = caller.conditions != conditions_;
+    if (guard && (!isConditional || ast_.source().sources().getExpansionLoc(condition_) <
+                                        guard->directive.getBegin())) {
       ++guardedTraps_;
-      if (state_.reach == Reach::Certain || result_.guardedTrap.isInvalid())
-        result_.guardedTrap = location;
-      return;
+      result_.guardedTrap = location;
     }
+    if (guard || isConditional)
+      return;
     location = caller.link.range.getBegin();
   }
 }
@@ -269,8 +272,15 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
         !method || !method->isConst())
       changed.push_back(self);
   }
+  // One that returns nothing acts somewhere, unless all that it can reach is the thread's own.
+  bool getsOwnMemory = call.arguments.empty();
+  bool getsOtherMemory = false;
   for (auto [index, argument] : llvm::enumerate(call.arguments)) {
     Value value = noteRead(evaluate(argument));
+    if (!argument->getType().isNull() && !argument->getType()->isArithmeticType())
+      (argument->isPRValue() && argument->getType()->isPointerType() && value.isLocal()
+           ? getsOwnMemory
+           : getsOtherMemory) = true;
     result = Value::derived(result, store_.summary(state_.contents, value));
     if (!call.callee || (index < call.callee->getNumParams() &&
                          canChange(call.callee->getParamDecl(index)->getType())))
@@ -284,6 +294,7 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
   if (call.name == "__builtin_expect" && !call.arguments.empty())
     return load(call.arguments[0]);
   state_.isAlive &= call.name != "__builtin_unreachable";
+  result_.prints |= state_.isAlive && call.name == "printf";
   if (isTrap(call.name)) {
     noteTrap(site.getBeginLoc());
   } else if (!isNoWork(call.name) && !(call.callee && call.callee->isTrivial())) {
@@ -291,7 +302,8 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
       assign(address.isLocal() ? Value{Value::Kind::Interior, address.number} : address, result);
     if (!call.callee ||
         (!ast_.source().isStandIn(call.callee->getLocation()) && !onlyComputesType(*call.callee)) ||
-        (call.callee->getReturnType()->isVoidType() && !isa<CXXConstructExpr>(site)))
+        (call.callee->getReturnType()->isVoidType() && !isa<CXXConstructExpr>(site) &&
+         (getsOtherMemory || !getsOwnMemory)))
       noteEffect();
   }
   return result;

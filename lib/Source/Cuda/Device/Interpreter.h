@@ -47,6 +47,7 @@ public:
     /// Some path writes outside the block's own memory, and does not trap.
     bool hasEffect = false;
     bool traps = false;
+    bool prints = false;
     /// A call, on some paths only, of a function that an architecture's guard leaves to trap.
     clang::SourceLocation guardedTrap;
     /// It ran out of steps.
@@ -99,7 +100,9 @@ private:
     bool hasMatch = false;
   };
 
-  Interpreter(Ast &ast, const Task &task) : ast_(ast), context_(ast.context()), task_(task) {}
+  Interpreter(Ast &ast, const Task &task)
+      : ast_(ast), context_(ast.context()), task_(task),
+        watchesResults_(llvm::is_contained(llvm::make_second_range(task.sites), true)) {}
 
   // Statements.cpp
   void execute(const clang::Stmt *statement);
@@ -115,6 +118,8 @@ private:
   /// Runs the arms that `test` allows, and joins them.
   void branch(Value test, llvm::function_ref<void()> whenTrue,
               llvm::function_ref<void()> whenFalse);
+  /// Narrows the variable that a condition compares with a constant.
+  void assume(const clang::Expr *condition, bool holds);
   void jump(Junction &junction);
   void join(Junction &junction);
   void absorb(State &into, State other, Value chooser) const;
@@ -164,6 +169,8 @@ private:
   Ast &ast_;
   const clang::ASTContext &context_;
   const Task &task_;
+  /// Some site only feeds its function's result.
+  bool watchesResults_;
   Store store_;
   State state_;
   std::deque<Frame> frames_;
@@ -174,6 +181,9 @@ private:
   Value control_ = Value::constant(0);
   /// How many conditions that are not constant it stands under.
   size_t conditions_ = 0;
+  /// The innermost of them, and the last condition that was tested.
+  clang::SourceLocation condition_;
+  clang::SourceLocation tested_;
   size_t jumps_ = 0;
   size_t guardedTraps_ = 0;
   llvm::DenseMap<Cell, const clang::VarDecl *> sharedCells_;

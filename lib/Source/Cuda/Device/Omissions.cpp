@@ -11,11 +11,6 @@ using namespace clang;
 
 namespace {
 
-bool isCallOperator(const Outline &outline, const Declaration &function) {
-  return outline.tokens()[function.nameToken].is(tok::kw_operator) &&
-         outline.tokens()[function.nameToken + 1].is(tok::l_paren);
-}
-
 Gap gapOf(const Preprocessed &source, SourceLocation location, std::string_view what,
           const ClangDiagnostic *fault) {
   if (fault && source.placeOf(fault->location))
@@ -36,25 +31,29 @@ bool isDeviceCode(const FunctionDecl *function, Ast &ast) {
   if (!body)
     return false;
   const TokenIndex &index = ast.tokensOf(*holder);
-  std::optional<size_t> begin = index.find(cast<CXXMethodDecl>(function)->getParent()->getLocation());
+  std::optional<size_t> begin =
+      index.find(cast<CXXMethodDecl>(function)->getParent()->getLocation());
   std::optional<size_t> end = index.find(body->getBeginLoc());
   Name device = ast.source().name("__device__");
-  return begin && end && *begin < *end && llvm::any_of(llvm::seq(*begin, *end), [&](size_t at) {
-           return ast.outline().nameAt(at) == device;
-         });
+  return begin && end && *begin < *end &&
+         llvm::any_of(
+             llvm::seq(*begin, *end),
+             [&](size_t at) { return ast.outline().nameAt(at) == device; });
 }
 
 Omissions::Omissions(Scan &scan, const Relevance &relevance, Survey &survey, DeviceReading &reading)
-    : scan_(scan), ast_(scan.ast()), relevance_(relevance), survey_(survey), reading_(reading) {
+    : scan_(scan), ast_(scan.ast()), relevance_(relevance), survey_(survey), reading_(reading),
+      markedByArch_(scan.markedByArch()) {
   const Outline &outline = scan.outline();
   leads_.insert(scan.source().name("__device__"));
   for (const Declaration &one : outline.declarations()) {
     if (one.isStandIn)
       continue;
-    if (one.isDevice && one.owner && isCallOperator(outline, one))
+    if (isDeviceFunctor(outline, one))
       leads_.insert(one.owner);
     // An ordinary function is read whether or not its call is.
-    if (!relevance.launching.contains(one) || (!one.isPattern && one.kind == Declaration::Kind::Function))
+    if (!relevance.launching.contains(one) ||
+        (!one.isPattern && one.kind == Declaration::Kind::Function))
       continue;
     for (Name name : one.names)
       (one.isMember && name != one.owner ? memberLeads_ : leads_).insert(name);
@@ -65,14 +64,61 @@ void Omissions::checkEmitted(const FunctionDecl *function) {
   const Summary &summary = survey_.summaryOf(function);
   if (summary.body->state != Body::State::Whole && summary.body->state != Body::State::Absent)
     addDamage(function, *summary.body);
+  for (const Link &link : summary.links)
+    checkHostCall(link);
+  if (const Declaration *written = ast_.declarationOf(function);
+      written && lacksReturn(*function, *written) && !summary.traps)
+    reading_.addGap(gapAt(scan_.source(), function->getLocation(), Gap::Cause::NotUnderstood,
+                          displayName(function) + " returns no value on some architectures"));
   if (summary.unreadAsm)
     reading_.addGap(gapAt(scan_.source(), *summary.unreadAsm, Gap::Cause::NotUnderstood,
                           "the text of this asm statement is no string literal"));
 }
 
+/// Clang is not told which functions are the device's, and so takes a call that nvcc refuses.
+void Omissions::checkHostCall(const Link &call) {
+  const Declaration *callee = markedByArch_.empty() ? nullptr : ast_.declarationOf(call.to);
+  if (!callee || callee->isStandIn || !callee->isHostFunction() ||
+      (!markedByArch_.contains(*callee) &&
+       !scan_.source().directives().archGuardAt(call.range.getBegin())))
+    return;
+  // A definition need not repeat the `__device__` of its declaration.
+  for (const Declaration *other :
+       scan_.graph().mentioning(scan_.source().name("__device__")).members())
+    if (!other->hasBody() && scan_.outline().nameAt(other->nameToken) == call.to->getIdentifier())
+      return;
+  reading_.addGap(gapAt(scan_.source(), call.range, Gap::Cause::NotUnderstood,
+                        concat("device code calls the host function ", displayName(call.to),
+                               " on some architectures")));
+}
+
+void Omissions::checkUncalledMember(const Link &open) {
+  const Declaration *member = ast_.declarationOf(open.to);
+  if (member && member->isPattern && !member->isDevice &&
+      llvm::any_of(llvm::seq(member->body, member->end), [&](size_t at) {
+        return isLead(at) && scan_.outline().nameAt(at) != member->owner;
+      }))
+    reading_.addGap(gapAt(
+        scan_.source(), open.range, Gap::Cause::NotUnderstood,
+        concat("a library may call ", displayName(open.to), ", which could instantiate a kernel")));
+}
+
+/// nvcc only warns, and drops all code that uses the result.
+bool Omissions::lacksReturn(const FunctionDecl &function, const Declaration &written) const {
+  return markedByArch_.contains(written) && !written.isStandIn &&
+         !function.getReturnType()->isVoidType() && !function.getReturnType()->isDependentType() &&
+         llvm::none_of(
+             llvm::seq(written.body, written.end),
+             [&](size_t at) { return scan_.outline().tokens()[at].is(tok::kw_return); }) &&
+         llvm::none_of(survey_.summaryOf(&function).links,
+                       [&](const Link &link) { return survey_.summaryOf(link.to).traps; });
+}
+
 void Omissions::addDamage(const FunctionDecl *function, const Body &body) {
   if (body.state == Body::State::Pattern && ast_.isFull())
-    reading_.addGap({Gap::Cause::Limit, "", {scan_.source().input().path},
+    reading_.addGap({Gap::Cause::Limit,
+                     "",
+                     {scan_.source().input().path},
                      "its templates need more memory than a worker has"});
   else
     reading_.addGap(gapOf(scan_.source(), function->getLocation(),
@@ -93,9 +139,13 @@ NameSet Omissions::leadingLocalsOf(const FunctionDecl *function) const {
   auto consider = [&](const Decl *declaration) {
     const auto *variable = dyn_cast<VarDecl>(declaration);
     const auto *alias = dyn_cast<TypedefNameDecl>(declaration);
-    QualType type = variable ? variable->getType() : alias ? alias->getUnderlyingType() : QualType();
-    const CXXRecordDecl *record = type.isNull() ? nullptr : type.getNonReferenceType()->getAsCXXRecordDecl();
-    if (record && (record->isLambda() ? record->isGenericLambda() || isDeviceCode(record->getLambdaCallOperator(), ast_)
+    QualType type = variable ? variable->getType()
+                    : alias  ? alias->getUnderlyingType()
+                             : QualType();
+    const CXXRecordDecl *record =
+        type.isNull() ? nullptr : type.getNonReferenceType()->getAsCXXRecordDecl();
+    if (record && (record->isLambda() ? record->isGenericLambda() ||
+                                            isDeviceCode(record->getLambdaCallOperator(), ast_)
                                       : leads_.contains(record->getIdentifier())))
       names.insert(cast<NamedDecl>(declaration)->getIdentifier());
   };
@@ -111,7 +161,8 @@ NameSet Omissions::leadingLocalsOf(const FunctionDecl *function) const {
 void Omissions::checkCompiled(const FunctionDecl *function) {
   const Summary &summary = survey_.summaryOf(function);
   const Body &body = *summary.body;
-  const Declaration *holder = body.state == Body::State::Whole || !body.function ? nullptr : ast_.holderOf(function);
+  const Declaration *holder =
+      body.state == Body::State::Whole || !body.function ? nullptr : ast_.holderOf(function);
   if (!holder)
     return;
   hasDamagedStandIn_ |= holder->isStandIn;
@@ -120,7 +171,8 @@ void Omissions::checkCompiled(const FunctionDecl *function) {
     return addDamage(function, body);
   if (holder->isStandIn)
     return;
-  if (isDeviceCode(function, ast_) && ((fault && fault->isUndeclaredName()) || scan_.couldUse(function, relevance_.varying)))
+  if (isDeviceCode(function, ast_) &&
+      ((fault && fault->isUndeclaredName()) || scan_.couldUse(function, relevance_.varying)))
     addDamage(function, body);
   if (!scan_.couldUse(function, relevance_.launching))
     return;
@@ -132,10 +184,13 @@ void Omissions::checkCompiled(const FunctionDecl *function) {
   const TokenIndex &index = ast_.tokensOf(*holder);
   for (const Link &link : summary.links) {
     std::optional<size_t> first = index.find(link.range.getBegin());
-    if (!first || link.to->isTemplated() || !link.to->getIdentifier() || body.state == Body::State::Pattern)
+    if (!first || link.to->isTemplated() || !link.to->getIdentifier() ||
+        body.state == Body::State::Pattern)
       continue;
     size_t last = index.find(link.range.getEnd()).value_or(*first);
-    if (std::optional<size_t> close = scan_.outline().tokens()[last + 1].is(tok::less) ? scan_.outline().closingAngle(last + 1) : std::nullopt)
+    if (std::optional<size_t> close = scan_.outline().tokens()[last + 1].is(tok::less)
+                                          ? scan_.outline().closingAngle(last + 1)
+                                          : std::nullopt)
       last = *close;
     lost.erase(lost.lower_bound(*first), lost.upper_bound(std::max(last, *first)));
   }
@@ -150,8 +205,9 @@ void Omissions::addLostLaunch(size_t token, const ClangDiagnostic *fault) {
   Gap gap = gapOf(scan_.source(), scan_.outline().tokens()[token].getLocation(),
                   "host code that could instantiate a kernel was not understood", fault);
   if (isTracing())
-    llvm::errs() << concat(scan_.outline().tokens()[token].getLocation().printToString(scan_.source().sources()),
-                           ": lost ", scan_.outline().nameAt(token)->getName(), '\n');
+    llvm::errs() << concat(
+        scan_.outline().tokens()[token].getLocation().printToString(scan_.source().sources()),
+        ": lost ", scan_.outline().nameAt(token)->getName(), '\n');
   gap.cause = Gap::Cause::NotUnderstood;
   reading_.addGap(std::move(gap));
 }
@@ -182,10 +238,12 @@ void Omissions::checkDeclarations() {
       reading_.addGap(gapOf(scan_.source(), outline.tokens()[one.nameToken].getLocation(),
                             "this kernel was not understood", fault));
     else if (one.isDevice && !one.hasBody() && fault && fault->isUndeclaredName())
-      reading_.addGap(gapOf(scan_.source(), fault->location, "this device declaration was not understood", fault));
+      reading_.addGap(gapOf(scan_.source(), fault->location,
+                            "this device declaration was not understood", fault));
 
     bool mayInstantiate = isInstantiation ? !accepted.contains(one)
-                          : one.hasBody() ? !one.isKernel && !one.isDevice && !one.isPattern && !accepted.contains(one)
+                          : one.hasBody() ? !one.isKernel && !one.isDevice && !one.isPattern &&
+                                                !accepted.contains(one)
                                           : one.kind == Declaration::Kind::Other && fault;
     if (mayInstantiate && (isInstantiation || relevance_.launching.contains(one)))
       for (size_t at = one.begin; at < one.end; ++at)

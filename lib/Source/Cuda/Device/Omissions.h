@@ -17,6 +17,8 @@ public:
   void checkCompiled(const clang::FunctionDecl *function);
   /// For a call operator that is a template, and that the library's stand-in never called.
   void checkUncalledFunctor(const Link &given);
+  /// For a member of a class template that only the real library would instantiate.
+  void checkUncalledMember(const Link &open);
   /// For kernels, explicit instantiations and variables that Clang refused as a whole.
   void checkDeclarations();
 
@@ -29,6 +31,8 @@ public:
 
 private:
   void addDamage(const clang::FunctionDecl *function, const Body &body);
+  void checkHostCall(const Link &call);
+  bool lacksReturn(const clang::FunctionDecl &function, const Declaration &written) const;
   void addLostLaunch(size_t token, const ClangDiagnostic *fault);
   bool isLead(size_t token) const;
   NameSet leadingLocalsOf(const clang::FunctionDecl *function) const;
@@ -43,6 +47,7 @@ private:
   /// Those that are only ever members.
   NameSet memberLeads_;
   NameSet lostLeads_;
+  DeclarationSet markedByArch_;
   bool hasDamagedStandIn_ = false;
 };
 

@@ -1,3 +1,4 @@
+#include "Source/Cuda/Device/Folding.h"
 #include "Source/Cuda/Device/Interpreter.h"
 
 #include <clang/AST/StmtCXX.h>
@@ -53,9 +54,13 @@ void Interpreter::executeControl(const Stmt &statement) {
   if (const auto *choice = dyn_cast<IfStmt>(&statement)) {
     execute(choice->getInit());
     execute(choice->getConditionVariableDeclStmt());
+    auto arm = [&](const Stmt *body, bool holds) {
+      assume(choice->getCond(), holds);
+      execute(body);
+    };
     branch(
-        test(choice->getCond()), [&] { execute(choice->getThen()); },
-        [&] { execute(choice->getElse()); });
+        test(choice->getCond()), [&] { arm(choice->getThen(), true); },
+        [&] { arm(choice->getElse(), false); });
   } else if (const auto *counted = dyn_cast<ForStmt>(&statement)) {
     execute(counted->getInit());
     executeLoop(counted->getCond(), {counted->getBody()}, counted->getInc(), true,
@@ -102,7 +107,12 @@ void Interpreter::declare(const VarDecl &variable) {
   if (constant && constant->isInt())
     return store_.write(state_.contents, Value::address(cell),
                         Value::constant(constant->getInt().extOrTrunc(64).getSExtValue()));
-  if (initialiser && !variable.isReferenced())
+  auto isUnused = [&] {
+    return !variable.isReferenced() ||
+           (watchesResults_ && isa<CallExpr>(initialiser->IgnoreParenCasts()) &&
+            countLiveUses(variable, frame().body->statement) == 0);
+  };
+  if (initialiser && isUnused())
     discarded_ = initialiser->IgnoreParenCasts();
   if (initialiser)
     initialise(Value::address(cell), variable.getType(), initialiser);
@@ -150,6 +160,33 @@ void Interpreter::absorb(State &into, State other, Value chooser) const {
   into.hasEffect |= other.hasEffect;
 }
 
+void Interpreter::assume(const Expr *condition, bool holds) {
+  condition = condition->IgnoreParenImpCasts();
+  if (const auto *negation = dyn_cast<UnaryOperator>(condition);
+      negation && negation->getOpcode() == UO_LNot)
+    return assume(negation->getSubExpr(), !holds);
+  const auto *comparison = dyn_cast<BinaryOperator>(condition);
+  if (comparison && (!comparison->isComparisonOp() || comparison->getOpcode() == BO_Cmp))
+    return;
+  const auto *reference = dyn_cast<DeclRefExpr>(
+      comparison ? comparison->getLHS()->IgnoreParenLValueCasts() : condition);
+  const auto *variable = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+  if (!variable || !variable->hasLocalStorage() || isSharedVariable(variable) ||
+      !variable->getType()->isIntegerType() || ast_.source().input().options.unoptimised)
+    return;
+  Value address = Value::address(store_.cellOf(variable));
+  Value value = store_.read(state_.contents, address);
+  std::optional<int64_t> bound = !value.is(Value::Kind::Runtime) ? std::nullopt
+                                 : comparison ? foldedValue(comparison->getRHS(), context_)
+                                              : 0;
+  if (!bound)
+    return;
+  BinaryOperatorKind op = comparison ? comparison->getOpcode() : BO_NE;
+  store_.write(state_.contents, address,
+               narrowed(value, holds ? op : BinaryOperator::negateComparisonOp(op), *bound,
+                        variable->getType()));
+}
+
 void Interpreter::jump(Junction &junction) {
   ++jumps_;
   Value chooser = junction ? lessFoldable(junction->chooser, control_) : control_;
@@ -179,9 +216,11 @@ void Interpreter::branch(Value test, llvm::function_ref<void()> whenTrue,
   state_.reach = std::max(before, reachUnder(test));
   State other = state_;
   ++conditions_;
+  SourceLocation outerCondition = std::exchange(condition_, tested_);
   whenTrue();
   std::swap(state_, other);
   whenFalse();
+  condition_ = outerCondition;
   --conditions_;
   absorb(state_, std::move(other), test);
   control_ = outer;

@@ -9,9 +9,12 @@ namespace {
 
 using Peers = std::vector<Peer>;
 
-bool worksElsewhere(const std::string &kernel, const Peers &peers) {
-  return llvm::any_of(peers,
-                      [&](const Peer &peer) { return peer.reading->working.contains(kernel); });
+bool worksElsewhere(const std::string &kernel, const Peer &own, const Peers &peers) {
+  return llvm::any_of(peers, [&](const Peer &peer) {
+    return peer.reading->working.contains(kernel) ||
+           (peer.reading->printing.contains(kernel) && !own.reading->printing.contains(kernel) &&
+            peer.target.arch > own.target.arch);
+  });
 }
 
 bool hasSameToolkit(const Peer &one, const Peer &other) {
@@ -80,7 +83,7 @@ void judgeKernels(const Peer &own, const Peers &peers, bool wereAllRead, DeviceF
           {Gap::Cause::NotUnderstood, "", kernel.place,
            concat("how much static shared memory kernel ", unqualifiedName(kernel.identity),
                   " keeps is not known, and may be too much")});
-    if (kernel.work == KernelFacts::Work::Some || worksElsewhere(kernel.identity, peers))
+    if (kernel.work == KernelFacts::Work::Some || worksElsewhere(kernel.identity, own, peers))
       continue;
     kernel.work = KernelFacts::Work::Some;
     if (!wereAllRead || llvm::any_of(peers, [&](const Peer &peer) {
@@ -136,7 +139,7 @@ bool judgeUse(const FeatureUse &use, const Availability &answer, DeviceTarget ta
 
 void addQuestions(const Peer &own, const Peers &peers, Questions &questions) {
   for (const EmptyKernel &kernel : own.reading->emptyKernels)
-    if (!worksElsewhere(kernel.identity, peers)) {
+    if (!worksElsewhere(kernel.identity, own, peers)) {
       questions.kernels.insert(kernel.identity);
       questions.asksArchs = true;
       questions.asksToolkits |= kernel.restsOnToolkit;

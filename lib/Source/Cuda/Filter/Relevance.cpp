@@ -36,9 +36,14 @@ DeclarationSet findLaunching(Scan &scan) {
   for (const Declaration *kernel : scan.kernels().members())
     if (kernel->isPattern)
       seeds.add(kernel);
-  for (StringRef library : {"thrust", "cub"})
-    for (const Declaration *user : scan.graph().mentioning(scan.source().name(library)).members())
-      if (!user->isStandIn && !user->isDevice && !user->isKernel)
+  NameSet names{scan.source().name("thrust"), scan.source().name("cub"),
+                scan.source().name("__device__")};
+  for (const Declaration &one : scan.outline().declarations())
+    if (!one.isStandIn && isDeviceFunctor(scan.outline(), one))
+      names.insert(one.owner);
+  for (Name name : names)
+    for (const Declaration *user : scan.graph().mentioning(name).members())
+      if (!user->isStandIn && user->isHostFunction())
         seeds.add(user);
   return scan.graph().dependentsOf(std::move(seeds));
 }
@@ -63,6 +68,12 @@ DeclarationSet findRefusable(Scan &scan, DeclarationSet seeds) {
 } // namespace
 
 bool isUnfiltered() { return std::getenv("CUARCH_UNFILTERED") != nullptr; }
+
+bool isDeviceFunctor(const Outline &outline, const Declaration &function) {
+  return function.isDevice && function.owner &&
+         outline.tokens()[function.nameToken].is(tok::kw_operator) &&
+         outline.tokens()[function.nameToken + 1].is(tok::l_paren);
+}
 
 Relevance findRelevance(Scan &scan) {
   DeclarationSet marked = scan.markedByArch();

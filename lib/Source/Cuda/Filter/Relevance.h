@@ -20,11 +20,14 @@ struct Relevance {
   DeclarationSet varying;
   /// The same between toolkits.
   DeclarationSet byToolkit;
-  /// Their compilation could instantiate a kernel, or give a functor to Thrust or CUB.
+  /// Their compilation could instantiate a kernel, or give a functor to a library.
   DeclarationSet launching;
   /// All device code, `launching`, and the host code that an architecture or toolkit could stop.
   DeclarationSet wanted;
 };
+
+/// Whether it is the call operator of a class, for the device.
+bool isDeviceFunctor(const Outline &outline, const Declaration &function);
 
 Relevance findRelevance(Scan &scan);
 

@@ -45,10 +45,11 @@ public:
                                     declaration.kind != Declaration::Kind::Function))
         offer(declaration);
     // The language, and the translation of CUDA's, use these without naming them.
-    for (StringRef name : {StringRef(launchName), StringRef(asmName), StringRef(volatileAsmName),
-                           StringRef("initializer_list"), StringRef("type_info"),
-                           StringRef("strong_ordering"), StringRef("weak_ordering"),
-                           StringRef("partial_ordering"), StringRef("begin"), StringRef("end")})
+    for (StringRef name :
+         {StringRef(launchName), StringRef(bareTypeName), StringRef(asmName),
+          StringRef(volatileAsmName), StringRef("initializer_list"), StringRef("type_info"),
+          StringRef("strong_ordering"), StringRef("weak_ordering"), StringRef("partial_ordering"),
+          StringRef("begin"), StringRef("end")})
       need(source_.name(name), false);
     for (const Declaration *root : roots)
       keep(*root);

@@ -12,6 +12,7 @@ using Tokens = std::vector<clang::Token>;
 inline constexpr llvm::StringLiteral launchName = "__cuarch_launch";
 inline constexpr llvm::StringLiteral asmName = "__cuarch_asm";
 inline constexpr llvm::StringLiteral volatileAsmName = "__cuarch_volatile_asm";
+inline constexpr llvm::StringLiteral bareTypeName = "__cuarch_bare";
 inline constexpr llvm::StringLiteral lostName = "__cuarch_lost";
 
 /// Translates what nvcc takes into standard C++, token for token. Launches and `asm` statements

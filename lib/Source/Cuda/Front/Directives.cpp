@@ -187,6 +187,8 @@ bool Directives::couldBeDefinedElsewhere(const Condition::Mention &mention) cons
   if (setup_.unknownDefines.contains(mention.name))
     return true;
   StringRef name = mention.name->getName();
+  if (!mention.isDefined && name.starts_with("_") && isLibraryMacro(name))
+    return true;
   if (mention.isDefined || namesAnotherPlatform(name))
     return false;
   return setup_.flagsIncomplete || llvm::any_of(missing_, [&](const MissingHeader &header) {

@@ -20,7 +20,8 @@ void addFunctors(ArrayRef<TemplateArgument> arguments, const Ast &ast, Functions
 }
 
 void addFunctors(QualType type, const Ast &ast, Functions &found) {
-  const CXXRecordDecl *record = type.isNull() ? nullptr : type.getNonReferenceType()->getAsCXXRecordDecl();
+  const CXXRecordDecl *record =
+      type.isNull() ? nullptr : type.getNonReferenceType()->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition())
     return;
   if (ast.source().isStandIn(record->getLocation())) {
@@ -38,14 +39,52 @@ void addFunctors(QualType type, const Ast &ast, Functions &found) {
       addFunctors(base.getType(), ast, found);
 }
 
+void addMembers(ArrayRef<TemplateArgument> arguments, const Ast &ast, Functions &found) {
+  for (const TemplateArgument &argument : arguments) {
+    if (argument.getKind() == TemplateArgument::Pack)
+      addMembers(argument.pack_elements(), ast, found);
+    const CXXRecordDecl *record = argument.getKind() == TemplateArgument::Type
+                                      ? argument.getAsType()->getAsCXXRecordDecl()
+                                      : nullptr;
+    if (!record || record->isLambda() || ast.source().isStandIn(record->getLocation()))
+      continue;
+    // Nothing else may have needed the class to be complete.
+    if (const auto *special = dyn_cast<ClassTemplateSpecializationDecl>(record);
+        special && !record->hasDefinition())
+      record = special->getSpecializedTemplate()->getTemplatedDecl();
+    if (record->hasDefinition())
+      for (const CXXMethodDecl *method : record->getDefinition()->methods())
+        if (!method->isDefaulted() &&
+            (isa<CXXConstructorDecl, CXXDestructorDecl>(method) || method->isStatic() ||
+             method->isVirtual() || method->getOverloadedOperator() == OO_Call))
+          found.push_back(method);
+  }
+}
+
 } // namespace
+
+Functions membersOpenTo(const Call &call, const Ast &ast) {
+  Functions found;
+  if (!call.callee || !ast.source().isStandIn(call.callee->getLocation()))
+    return found;
+  if (const TemplateArgumentList *arguments = call.callee->getTemplateSpecializationArgs())
+    addMembers(arguments->asArray(), ast, found);
+  const CXXRecordDecl *object =
+      call.object ? call.object->IgnoreImpCasts()->getType()->getAsCXXRecordDecl() : nullptr;
+  for (const DeclContext *owner :
+       {call.callee->getParent(), static_cast<const DeclContext *>(object)})
+    if (const auto *wrapper = dyn_cast_or_null<ClassTemplateSpecializationDecl>(owner))
+      addMembers(wrapper->getTemplateArgs().asArray(), ast, found);
+  return found;
+}
 
 Functions destructorsOf(QualType type) {
   const CXXRecordDecl *record =
       type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   record = record ? record->getDefinition() : nullptr;
   Functions found;
-  if (!record || record->isInvalidDecl() || record->isDependentContext() || record->hasTrivialDestructor())
+  if (!record || record->isInvalidDecl() || record->isDependentContext() ||
+      record->hasTrivialDestructor())
     return found;
   if (const CXXDestructorDecl *own = record->getDestructor(); own && !own->isDefaulted())
     found.push_back(own);

@@ -20,4 +20,8 @@ Functions virtualFunctionsMadeBy(const clang::FunctionDecl *function);
 /// iterator. Templates are among them.
 Functions functorsGivenTo(const Call &call, const Ast &ast);
 
+/// The constructors, destructors, call operators, and static and virtual functions of the project's
+/// classes that a stand-in has as template arguments. The real library may call them.
+Functions membersOpenTo(const Call &call, const Ast &ast);
+
 } // namespace cuarch::cuda

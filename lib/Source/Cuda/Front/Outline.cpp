@@ -14,7 +14,8 @@ constexpr size_t maxTemplateArgumentTokens = 4000;
 bool opens(const Token &token) { return token.isOneOf(tok::l_paren, tok::l_square, tok::l_brace); }
 
 /// A bracket that is never closed runs to the brace that closes its block.
-std::vector<uint32_t> matchBrackets(const std::vector<Token> &tokens, std::optional<size_t> &stray) {
+std::vector<uint32_t> matchBrackets(const std::vector<Token> &tokens,
+                                    std::optional<size_t> &stray) {
   std::vector<uint32_t> closing(tokens.size(), tokens.size() - 1);
   std::vector<uint32_t> open;
   for (size_t at = 0; at < tokens.size(); ++at) {
@@ -78,7 +79,7 @@ private:
                               .owner = owner,
                               .space = space_,
                               .isMember = classDepth_ > 0,
-.isPattern = isInPattern_}};
+                              .isPattern = isInPattern_}};
     for (size_t at = begin; at < end; ++at) {
       const Token &token = tokens_[at];
       if (token.is(tok::semi))
@@ -108,6 +109,12 @@ private:
         return outline_.closingAngle(at).value_or(at);
       break;
     case tok::l_paren:
+      // `void (*name)(int)`.
+      if (!head.isSettled() && at + 3 < tokens_.size() &&
+          tokens_[at + 1].isOneOf(tok::star, tok::amp))
+        for (size_t inner = at + 2; inner < outline_.closing(at); ++inner)
+          if (Name name = outline_.nameAt(inner))
+            declaration.names.push_back(name);
       head.hasParameters |=
           at > declaration.begin && !head.hasInitialiser &&
           (head.isOperator || tokens_[at - 1].isOneOf(tok::identifier, tok::greater,

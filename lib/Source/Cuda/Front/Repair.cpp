@@ -126,11 +126,40 @@ Tokens placeholderFor(const Cut &cut, SourceLocation location, const Dialect &di
   return {semi, lost, semi};
 }
 
+/// Writes each `object.member` of an `if constexpr` as a member of the object's type.
+bool qualifyMembers(Tokens &body, SourceLocation condition, const Dialect &dialect) {
+  size_t at =
+      llvm::find_if(body, [&](const Token &one) { return one.getLocation() == condition; }) -
+      body.begin();
+  while (at > 0 && at < body.size() && !body[at].isOneOf(tok::kw_if, tok::semi))
+    --at;
+  if (at + 2 >= body.size() || body[at].isNot(tok::kw_if) || body[at + 1].isNot(tok::kw_constexpr))
+    return false;
+  bool changed = false;
+  at += 3;
+  for (int depth = 1; depth > 0 && at + 2 < body.size(); ++at) {
+    depth += body[at].is(tok::l_paren) - body[at].is(tok::r_paren);
+    if (body[at].isNot(tok::identifier) || body[at + 1].isNot(tok::period) ||
+        body[at - 1].isOneOf(tok::period, tok::arrow, tok::coloncolon))
+      continue;
+    SourceLocation place = body[at].getLocation();
+    auto mark = [&](tok::TokenKind kind) { return Dialect::punctuation(kind, place); };
+    body[at + 1].setKind(tok::coloncolon);
+    body.insert(body.begin() + at + 1, {mark(tok::r_paren), mark(tok::greater)});
+    body.insert(body.begin() + at, {dialect.identifier(bareTypeName, place), mark(tok::less),
+                                    dialect.identifier("decltype", place), mark(tok::l_paren)});
+    changed = true;
+  }
+  return changed;
+}
+
 } // namespace
 
 bool relaxConstants(Tokens &body, ArrayRef<ClangDiagnostic> diagnostics, const Dialect &dialect) {
   bool changed = false;
   for (const ClangDiagnostic &diagnostic : diagnostics) {
+    if (diagnostic.id == diag::err_constexpr_if_condition_expression_is_not_constant)
+      changed |= qualifyMembers(body, diagnostic.location, dialect);
     if (diagnostic.id != diag::err_constexpr_var_requires_const_init)
       continue;
     auto token = llvm::find_if(llvm::reverse(body), [&](const Token &one) {

@@ -11,7 +11,8 @@ bool removeFaults(Tokens &body, llvm::ArrayRef<ClangDiagnostic> diagnostics, con
                   bool launchesOnly);
 
 /// nvcc takes `constexpr int n = object.size;` where only a static member is used, and Clang does
-/// not. Makes each variable that it refused `const`. Returns whether anything changed.
+/// not. Makes each variable that it refused `const`, and names the member by its class in an
+/// `if constexpr`. Returns whether anything changed.
 bool relaxConstants(Tokens &body, llvm::ArrayRef<ClangDiagnostic> diagnostics,
                     const Dialect &dialect);
 

@@ -190,6 +190,27 @@ std::optional<int64_t> foldedValue(const Expr *expression, const ASTContext &con
   return result.Val.getInt().extOrTrunc(64).getSExtValue();
 }
 
+int64_t countLiveUses(const VarDecl &variable, const Stmt *statement) {
+  if (!statement)
+    return 0;
+  if (const auto *reference = dyn_cast<DeclRefExpr>(statement))
+    return reference->getDecl() == &variable;
+  auto deadArm = [&](const Expr *condition, const Stmt *whenTrue, const Stmt *whenFalse) {
+    std::optional<int64_t> value =
+        condition ? foldedValue(condition, variable.getASTContext()) : std::nullopt;
+    return !value ? nullptr : *value ? whenFalse : whenTrue;
+  };
+  const Stmt *dead = nullptr;
+  if (const auto *choice = dyn_cast<IfStmt>(statement))
+    dead = deadArm(choice->getCond(), choice->getThen(), choice->getElse());
+  else if (const auto *ternary = dyn_cast<ConditionalOperator>(statement))
+    dead = deadArm(ternary->getCond(), ternary->getTrueExpr(), ternary->getFalseExpr());
+  int64_t uses = 0;
+  for (const Stmt *child : statement->children())
+    uses += child == dead ? 0 : countLiveUses(variable, child);
+  return uses;
+}
+
 const FunctionDecl *constantFunction(const Expr *expression, const ASTContext &context) {
   Expr::EvalResult result;
   if (!isCheckable(*expression) || !expression->EvaluateAsRValue(result, context) ||

@@ -46,6 +46,9 @@ llvm::StringRef writtenName(const clang::Expr *expression, const Ast &ast);
 /// The value of an integer expression that Clang can fold.
 std::optional<int64_t> foldedValue(const clang::Expr *expression, const clang::ASTContext &context);
 
+/// How often a variable is named, other than in the arms that a constant condition rules out.
+int64_t countLiveUses(const clang::VarDecl &variable, const clang::Stmt *statement);
+
 /// The function that a constant expression points to, if it does.
 const clang::FunctionDecl *constantFunction(const clang::Expr *expression,
                                             const clang::ASTContext &context);

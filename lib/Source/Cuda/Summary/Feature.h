@@ -22,6 +22,7 @@ struct Feature {
 
   /// What a stand-in's annotation marks it as: "cuarch:" and a row.
   static std::optional<Feature> ofAnnotation(std::string_view annotation);
+  static Feature clusters() { return {{.name = "__cluster_dims__"}, Kind::Intrinsic}; }
   std::string name() const {
     return kind == Kind::Instruction ? instruction.shortName() : instruction.name;
   }

@@ -12,9 +12,12 @@ namespace {
 
 /// The text of the adjacent string literals that start at a token.
 std::string textAt(const Preprocessed &source, size_t begin) {
-  ArrayRef<Token> literals = ArrayRef(source.tokens()).drop_front(begin).take_while(
-      [](const Token &token) { return token.is(tok::string_literal); });
-  return literals.empty() ? "" : StringLiteralParser(literals, source.preprocessor()).GetString().str();
+  ArrayRef<Token> literals =
+      ArrayRef(source.tokens()).drop_front(begin).take_while([](const Token &token) {
+        return token.is(tok::string_literal);
+      });
+  return literals.empty() ? ""
+                          : StringLiteralParser(literals, source.preprocessor()).GetString().str();
 }
 
 } // namespace
@@ -28,11 +31,15 @@ std::set<std::string> findFeaturesInTokens(const Scan &scan, const Slice &slice,
     if (isSuspect(feature))
       found.insert(concat(feature.instruction.name, '/', feature.instruction.operandCount));
   };
+  Name bounds = scan.source().name("__launch_bounds__");
   for (const Declaration &declaration : scan.outline().declarations())
-    for (size_t at = declaration.begin; slice.contains(declaration) && at + 2 < declaration.end; ++at) {
+    for (size_t at = declaration.begin; slice.contains(declaration) && at + 2 < declaration.end;
+         ++at) {
       if (scan.outline().nameAt(at) == annotate) {
         if (std::optional<Feature> feature = Feature::ofAnnotation(textAt(scan.source(), at + 2)))
           consider(*feature);
+      } else if (scan.outline().nameAt(at) == bounds) {
+        consider(Feature::clusters());
       } else if (tokens[at].is(tok::kw_asm)) {
         while (at + 1 < declaration.end && tokens[at].isNot(tok::l_paren))
           ++at;

@@ -73,6 +73,14 @@ public:
       named = alias->getNamespace();
     useIntrinsic(named, nullptr, declaration->getLocation());
 
+    // A third bound is the size of a cluster.
+    if (const AnnotateAttr *bounds = findAnnotation(declaration, "bounds");
+        bounds && bounds->args_size() > 2 && isSuspect_(Feature::clusters()))
+      summary_.uses.push_back(
+          {{{.name = "a cluster size in __launch_bounds__"}, Feature::Kind::Intrinsic},
+           nullptr,
+           declaration->getLocation()});
+
     const auto *variable = dyn_cast<VarDecl>(declaration);
     if (!variable)
       return;
@@ -151,6 +159,10 @@ private:
     else if (const auto *list = dyn_cast<InitListExpr>(&expression))
       read(list->getArrayFiller());
 
+    if (!expression.getType().isNull() && expression.getType()->isFloat128Type())
+      summary_.uses.push_back({{{.name = "__float128"}, Feature::Kind::Intrinsic},
+                               &expression,
+                               expression.getExprLoc()});
     for (const FunctionDecl *callee : implicitCalleesOf(expression))
       link(callee, expression.getSourceRange());
     if (std::optional<Call> call = asCall(&expression, ast_))
@@ -159,7 +171,6 @@ private:
 
   void readReference(const DeclRefExpr &reference) {
     const ValueDecl *named = reference.getDecl();
-    ++references_[named];
     if (const auto *variable = dyn_cast<VarDecl>(named)) {
       if (isSharedVariable(variable) && !variable->hasExternalStorage() &&
           !written_.contains(&reference))
@@ -190,6 +201,9 @@ private:
     if (!ast_.source().isStandIn(site.getBeginLoc()))
       for (const FunctionDecl *functor : functorsGivenTo(call, ast_))
         summary_.givenFunctors.push_back({call.callee, functor, named->getSourceRange()});
+    if (!ast_.source().isStandIn(site.getBeginLoc()))
+      for (const FunctionDecl *member : membersOpenTo(call, ast_))
+        summary_.openMembers.push_back({call.callee, member, named->getSourceRange()});
     if (!site.isInstantiationDependent() && isUndefined(*call.callee))
       summary_.uses.push_back({{{.name = call.callee->getNameAsString()}, Feature::Kind::Undefined},
                                &site,
@@ -244,9 +258,9 @@ private:
   void dropUnusedAsm() {
     for (const PureAsm &pure : pureAsms_) {
       auto otherUses = [&](const VarDecl *output) {
-        return references_.lookup(output) - llvm::count(pure.outputs, output);
+        return countLiveUses(*output, summary_.body->statement) - llvm::count(pure.outputs, output);
       };
-      auto isUnused = [&](const VarDecl *output) { return otherUses(output) == 0; };
+      auto isUnused = [&](const VarDecl *output) { return otherUses(output) <= 0; };
       auto isOnlyReturned = [&](const VarDecl *output) {
         return otherUses(output) == returned_.contains(output);
       };
@@ -276,7 +290,6 @@ private:
   llvm::DenseSet<const Expr *> written_;
   llvm::DenseSet<const Stmt *> traps_;
   llvm::DenseSet<const Decl *> returned_;
-  llvm::DenseMap<const Decl *, int> references_;
   std::vector<PureAsm> pureAsms_;
 };
 

@@ -40,6 +40,8 @@ struct Summary {
   bool traps = false;
   /// The call operators that it gives to a stand-in, and the stand-in.
   std::vector<Link> givenFunctors;
+  /// The members that a stand-in it calls could call in turn.
+  std::vector<Link> openMembers;
   /// An `asm` statement whose text is no literal.
   std::optional<clang::SourceRange> unreadAsm;
 };

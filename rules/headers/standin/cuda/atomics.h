@@ -48,7 +48,10 @@ __CUARCH_BUILT_IN_ATOMIC(compare_exchange_n) __CUARCH_BUILT_IN_ATOMIC(fetch_add)
 __CUARCH_BUILT_IN_ATOMIC(fetch_sub) __CUARCH_BUILT_IN_ATOMIC(fetch_min)
 __CUARCH_BUILT_IN_ATOMIC(fetch_max) __CUARCH_BUILT_IN_ATOMIC(fetch_and)
 __CUARCH_BUILT_IN_ATOMIC(fetch_or) __CUARCH_BUILT_IN_ATOMIC(fetch_xor)
-__CUARCH_BUILT_IN_ATOMIC(load_n) __CUARCH_BUILT_IN_ATOMIC(store_n)
+template <class _Tp, class = std::enable_if_t<sizeof(_Tp) <= 8>>
+__CUARCH_ROW(__nv_atomic_*) _Tp __nv_atomic_load_n(_Tp *, ...);
+template <class _Tp, class = std::enable_if_t<sizeof(_Tp) <= 8>>
+__CUARCH_ROW(__nv_atomic_*) void __nv_atomic_store_n(_Tp *, ...);
 template <int = 0>
 __CUARCH_ROW(__nv_atomic_*) void __nv_atomic_thread_fence(int, int = __NV_THREAD_SCOPE_SYSTEM);
 #endif

@@ -44,6 +44,7 @@ template <length_t __columns, length_t __rows, class _Tp, qualifier = defaultp> 
   using col_type = vec<__rows, _Tp>;
   using row_type = vec<__columns, _Tp>;
   __CUARCH_GLM_VALUE(mat, col_type)
+  template <class _Up> mat(const mat<__columns, __rows, _Up> &);
   col_type operator*(const row_type &) const;
   friend row_type operator*(const col_type &, const mat &) { return {}; }
   template <length_t __n> mat<__n, __rows, _Tp> operator*(const mat<__n, __columns, _Tp> &) const;

@@ -1,3 +1,4 @@
+#include "Features/BlockLimits.h"
 #include "Source/Cuda/Host/Reach/FunctionWalker.h"
 #include "Support/Collections.h"
 
@@ -12,6 +13,8 @@ namespace {
 /// The value of cudaFuncAttributeMaxDynamicSharedMemorySize.
 constexpr int64_t maxDynamicSharedMemorySize = 8;
 
+constexpr size_t maxSizeCallDepth = 4;
+
 /// These take a kernel without launching it.
 bool onlyInspectsKernel(StringRef function) {
   return function.starts_with("cudaFunc") || function.starts_with("cudaOccupancy");
@@ -20,10 +23,16 @@ bool onlyInspectsKernel(StringRef function) {
 } // namespace
 
 Quantity HostWalker::FunctionWalker::evaluateLaunch(const Expr &site, const Launch &launch) {
-  if (launch.call)
-    record(HostStep::Kind::Launch, launch.call->callee, site,
-           launch.sharedBytes ? evaluate(launch.sharedBytes) : Quantity::constant(0),
-           evaluate(launch.block));
+  if (!launch.call)
+    return {};
+  // A pointer to the kernel may have been changed for some GPUs.
+  Gpus before = gpus_;
+  if (launch.call->function && values_.lookup(storageOf(launch.call->function)).isOfDevice())
+    gpus_ = gpus_.inDoubt();
+  record(HostStep::Kind::Launch, launch.call->callee, site,
+         launch.sharedBytes ? evaluate(launch.sharedBytes) : Quantity::constant(0),
+         evaluate(launch.block));
+  gpus_ = before;
   return {};
 }
 
@@ -70,8 +79,9 @@ Quantity HostWalker::FunctionWalker::evaluateCall(const Expr &site, const Call &
   if (!call.callee && call.function)
     inputs = Quantity::derived(inputs, evaluate(call.function));
   bool isStandIn = call.callee && ast_.source().isStandIn(call.callee->getLocation());
+  std::vector<Quantity> arguments;
   for (const Expr *argument : call.arguments) {
-    Quantity value = evaluate(argument);
+    const Quantity &value = arguments.emplace_back(evaluate(argument));
     inputs = Quantity::derived(inputs, value);
     // A function that is handed the outcome of a test, and gives nothing back, checks it.
     if (value.isOfDevice() && !isStandIn &&
@@ -87,6 +97,7 @@ Quantity HostWalker::FunctionWalker::evaluateCall(const Expr &site, const Call &
       (!isLambdaCallOperator(call.callee) ||
        isGenericLambdaCallOperatorSpecialization(dyn_cast<CXXMethodDecl>(call.callee))))
     record(HostStep::Kind::Call, call.callee, site);
+  followSizes(call, arguments);
   gpus_ = neverReturns(call) ? Gpus() : before;
 
   Quantity result = isStandIn ? inputs : resultOf(call, inputs);
@@ -102,10 +113,35 @@ Quantity HostWalker::FunctionWalker::evaluateCall(const Expr &site, const Call &
   return result;
 }
 
+void HostWalker::FunctionWalker::followSizes(const Call &call,
+                                             const std::vector<Quantity> &arguments) {
+  auto isLarge = [](const Quantity &value) {
+    return value.kind == Quantity::Kind::Constant &&
+           std::cmp_greater(value.values[0], BlockLimits::builtin().sharedBytes);
+  };
+  if (llvm::none_of(arguments, isLarge) || !call.callee || isKernel(call.callee) ||
+      !owner_.isOfInterest_(call.callee) || owner_.depth_ > maxSizeCallDepth)
+    return;
+  const Body &body = ast_.bodyOf(call.callee);
+  if (body.state != Body::State::Whole)
+    return;
+  Walk walk;
+  FunctionWalker callee(owner_, identity_, walk);
+  callee.gpus_ = gpus_;
+  for (auto [parameter, value] : llvm::zip(body.function->parameters(), arguments))
+    callee.values_[parameter] = value;
+  ++owner_.depth_;
+  callee.run(body);
+  --owner_.depth_;
+  llvm::copy_if(walk.steps, std::back_inserter(walk_.steps),
+                [](const HostStep &step) { return step.bytes > 0; });
+}
+
 bool HostWalker::FunctionWalker::asksDevice(const Call &call) {
   const Declaration *written = call.callee ? ast_.declarationOf(call.callee) : nullptr;
-  return written ? owner_.deviceAware_.contains(*written) && owner_.walk(call.callee).asksDevice
-                 : soundsLikeDeviceTest(call.name);
+  return written && !written->isStandIn
+             ? owner_.deviceAware_.contains(*written) && owner_.walk(call.callee).asksDevice
+             : soundsLikeDeviceTest(call.name);
 }
 
 Quantity HostWalker::FunctionWalker::resultOf(const Call &call, const Quantity &inputs) {

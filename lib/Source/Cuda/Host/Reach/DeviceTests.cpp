@@ -141,7 +141,8 @@ bool soundsLikeDeviceTest(StringRef name) {
   if (holds(words, "sm") &&
       (words.size() == 1 || holds(words, "version") || llvm::any_of(name, isDigit)))
     return true;
-  return isOneOf(name, {"ptxVersion", "binaryVersion", "maxDynamicSharedSizeBytes"}) ||
+  return isOneOf(name,
+                 {"ptxVersion", "PtxVersion", "binaryVersion", "maxDynamicSharedSizeBytes"}) ||
          llvm::any_of(words, [](const std::string &word) {
            return isOneOf(word, {"cc", "arch", "architecture", "capability", "capabilities",
                                  "major", "supports", "supported", "optin"}) ||

@@ -78,6 +78,15 @@ Quantity HostWalker::FunctionWalker::evaluateName(const Expr &expression, const 
   const ValueDecl *storage = storageOf(&expression);
   if (isa<DeclRefExpr, OverloadExpr>(expression))
     record(HostStep::Kind::Call, namedFunction(&expression, ast_), expression);
+  // It is taken out while it runs, since it may name itself.
+  if (const LambdaExpr *lambda = lambdas_.lookup(storage)) {
+    lambdas_.erase(storage);
+    Quantity result = evaluateLambda(*lambda);
+    lambdas_[storage] = lambda;
+    return result;
+  }
+  if (const auto *binding = dyn_cast_or_null<BindingDecl>(expression.getReferencedDeclOfCallee()))
+    return Quantity::derived(values_.lookup(binding->getDecomposedDecl()));
   StringRef name = writtenName(&expression, ast_);
   if (auto known = values_.find(storage); storage && known != values_.end()) {
     const Quantity &value = known->second;

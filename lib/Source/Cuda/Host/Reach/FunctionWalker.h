@@ -41,7 +41,7 @@ private:
   bool isSetFromDevice(const clang::ValueDecl *storage) const;
   Quantity evaluateBinary(const clang::BinaryOperator &binary);
   Quantity assign(const clang::Expr *target, Quantity value);
-  /// A lambda is taken to run where it is written.
+  /// A lambda is taken to run where it is written, or where the variable that holds it is used.
   Quantity evaluateLambda(const clang::LambdaExpr &lambda);
 
   // Calls.cpp
@@ -49,6 +49,8 @@ private:
   /// Returns null for a call that is not one of the runtime's that matter here.
   std::optional<Quantity> evaluateRuntimeCall(const clang::Expr &site, const Call &call);
   Quantity evaluateCall(const clang::Expr &site, const Call &call);
+  /// Walks a callee again where it is given a constant that could be too much shared memory.
+  void followSizes(const Call &call, const std::vector<Quantity> &arguments);
   bool asksDevice(const Call &call);
   /// Also narrows the GPUs to those on which the call comes back.
   Quantity resultOf(const Call &call, const Quantity &inputs);
@@ -71,6 +73,7 @@ private:
   int conditions_ = 0;
   std::vector<GuardedValue> results_;
   llvm::DenseMap<const clang::ValueDecl *, Quantity> values_;
+  llvm::DenseMap<const clang::ValueDecl *, const clang::LambdaExpr *> lambdas_;
   llvm::DenseSet<const clang::ValueDecl *> changing_;
 };
 

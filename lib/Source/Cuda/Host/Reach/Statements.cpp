@@ -59,6 +59,11 @@ void HostWalker::FunctionWalker::execute(const Stmt *statement) {
 }
 
 void HostWalker::FunctionWalker::declare(const VarDecl &variable) {
+  if (const auto *lambda = dyn_cast<LambdaExpr>(variable.getInit()->IgnoreUnlessSpelledInSource());
+      lambda && !lambda->isGenericLambda() && variable.isReferenced()) {
+    lambdas_[&variable] = lambda;
+    return;
+  }
   // `auto kernel = &scale<float>;` launches nothing: what counts is where the variable is used.
   if (const FunctionDecl *named = namedFunction(variable.getInit(), ast_);
       !named || !isKernel(named) || asCall(variable.getInit()->IgnoreParenCasts(), ast_))
