@@ -59,6 +59,24 @@ SourceVerdict FixSources::verdictOn(const PlannedTarget &planned, Arch virtualAr
                     request_.confirm ? "nvcc did not settle it" : "--confirm would settle it");
 }
 
+void FixSources::dropUnlaunchedImages(Finding &finding) {
+  if (finding.rule != Rule::GpuNotCovered && finding.rule != Rule::GpuNeedsJit)
+    return;
+  for (Arch arch : virtualArchsOf(finding.imagesToAdd)) {
+    auto isUnlaunched = [&](TargetRef ref) {
+      return std::ranges::all_of(finding.archs, [&](Arch gpu) {
+        return gpu.major() != arch.major() || gpu < arch ||
+               turnsAway(analysis_.project.plan.at(ref), gpu);
+      });
+    };
+    if (!holds(finding.archs, arch.major(), &Arch::major) ||
+        !std::ranges::all_of(finding.targets, isUnlaunched))
+      continue;
+    std::erase_if(finding.imagesToAdd, [&](Image image) { return image.virtualArch == arch; });
+    finding.advice.push_back({"why no fix", concat("the host launches no kernel on ", arch.sm())});
+  }
+}
+
 bool FixSources::turnsAway(const PlannedTarget &planned, Arch gpu) {
   const SourceLibrary *library =
       mayTestDevice(planned.target, files_) ? libraryOf(planned, true) : nullptr;

@@ -15,10 +15,12 @@ public:
 
   /// See `SourceQuery`.
   SourceVerdict verdictOn(const PlannedTarget &planned, Arch virtualArch, std::optional<Arch> gpu);
-  /// Whether the host's tests of the device keep the GPU from every launch of the target.
-  bool turnsAway(const PlannedTarget &planned, Arch gpu);
+  /// Takes out of what a finding asks for the images of GPUs that the host turns away.
+  void dropUnlaunchedImages(Finding &finding);
 
 private:
+  /// Whether the host's tests of the device keep the GPU from every launch of the target.
+  bool turnsAway(const PlannedTarget &planned, Arch gpu);
   /// Null where the sources are too many for a report.
   const SourceLibrary *libraryOf(const PlannedTarget &planned, bool wantsLaunches);
 

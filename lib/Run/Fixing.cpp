@@ -15,7 +15,6 @@
 #include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/Save.h"
-#include "Support/Strings.h"
 
 namespace cuarch {
 namespace {
@@ -90,7 +89,7 @@ public:
     std::vector<Finding> posed;
     posed.reserve(findings.size());
     for (Finding *finding : findings) {
-      spareUnwantedGpus(*finding);
+      sources_.dropUnlaunchedImages(*finding);
       posed.push_back(written_ ? asWritten(*finding, analysis_.project.plan, *written_) : *finding);
     }
     // The rounds of --fix settle a line's findings one after another.
@@ -156,26 +155,6 @@ private:
   bool mayEdit(const std::string &file) {
     candidates_.insert(file);
     return ownership_.mayEdit(file) && !isUnevaluatedBuildFile(file);
-  }
-
-  /// An image is of no use to a GPU that the host turns away.
-  void spareUnwantedGpus(Finding &finding) {
-    if (finding.rule != Rule::GpuNotCovered && finding.rule != Rule::GpuNeedsJit)
-      return;
-    for (Arch arch : virtualArchsOf(finding.imagesToAdd)) {
-      auto turnsAway = [&](TargetRef ref) {
-        return std::ranges::all_of(finding.archs, [&](Arch gpu) {
-          return gpu.major() != arch.major() || gpu < arch ||
-                 sources_.turnsAway(analysis_.project.plan.at(ref), gpu);
-        });
-      };
-      if (!holds(finding.archs, arch.major(), &Arch::major) ||
-          !std::ranges::all_of(finding.targets, turnsAway))
-        continue;
-      std::erase_if(finding.imagesToAdd, [&](Image image) { return image.virtualArch == arch; });
-      finding.advice.push_back(
-          {"why no fix", concat("the host launches no kernel on ", arch.sm())});
-    }
   }
 
   /// A fix keeps nvcc's default beside a new list, and a later one may leave that with no use.

@@ -1,8 +1,8 @@
 """Check that `cuarch check --fix` breaks no build, with the real CMake, Make and nvcc.
 
-Each project has one architecture, and may have another use of its list, a switch, a source that only
-some architectures take, and a pinned toolkit. Each way of building it that worked must work after
---fix, and print the same marks. A project that --fix leaves alone is not built.
+Each project has one architecture, and may have another use of its list, a switch, a source that
+only some architectures take, and a pinned toolkit. Each way of building it that worked must work
+after --fix, and print the same marks. A project that --fix leaves alone is not built.
 """
 
 import argparse
