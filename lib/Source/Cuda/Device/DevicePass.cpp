@@ -18,7 +18,7 @@ using namespace clang;
 
 class DevicePass {
 public:
-  DevicePass(Scan &scan, const Relevance &relevance, const Survey::Test &isSuspect,
+  DevicePass(Scan &scan, const Relevance &relevance, const FeatureTest &isSuspect,
              const std::set<std::string> *onlyKernels)
       : scan_(scan), ast_(scan.ast()), relevance_(relevance), onlyKernels_(onlyKernels),
         survey_(scan, isSuspect), finder_(scan, survey_),
@@ -277,7 +277,7 @@ DeclarationSet findLaunchersOf(const std::set<std::string> &identities, Scan &sc
 DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets,
                              const std::set<std::string> *onlyKernels, FeatureJudge &judge,
                              KnownReadings &known) {
-  Survey::Test isSuspect = [&](const Feature &feature) {
+  FeatureTest isSuspect = [&](const Feature &feature) {
     return judge.isSuspect(feature, targets);
   };
   Relevance relevance = findRelevance(scan);

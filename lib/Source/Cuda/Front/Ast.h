@@ -97,6 +97,8 @@ private:
     std::optional<ClangDiagnostic> fault;
   };
 
+  /// The declaration that has the function's body as written, if any does.
+  static clang::FunctionDecl *writtenDefinition(const clang::FunctionDecl *function);
   void parseDeclarations();
   void collect(const clang::DeclContext &scope);
   Written *writtenOf(const clang::FunctionDecl *definition);

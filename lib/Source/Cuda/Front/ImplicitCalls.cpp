@@ -48,7 +48,7 @@ void addMembers(ArrayRef<TemplateArgument> arguments, const Ast &ast, Functions 
                                       : nullptr;
     if (!record || record->isLambda() || ast.source().isStandIn(record->getLocation()))
       continue;
-    // Nothing else may have needed the class to be complete.
+    // The class need not have been instantiated yet.
     if (const auto *special = dyn_cast<ClassTemplateSpecializationDecl>(record);
         special && !record->hasDefinition())
       record = special->getSpecializedTemplate()->getTemplatedDecl();

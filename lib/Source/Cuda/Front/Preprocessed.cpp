@@ -244,6 +244,13 @@ bool Preprocessed::wouldRepeat(const CompileOptions &options, Version toolkit,
   return directives_->wouldRepeat(macros_, macros) && headers_->wouldServe(toolkit);
 }
 
+std::vector<ClangDiagnostic> Preprocessed::errorsSince(size_t count) const {
+  std::vector<ClangDiagnostic> errors;
+  llvm::copy_if(llvm::drop_begin(diagnostics_, count), std::back_inserter(errors),
+                std::not_fn(&ClangDiagnostic::isAssertion));
+  return errors;
+}
+
 const std::set<std::string> &Preprocessed::pathsConsulted() const {
   return headers_->pathsConsulted();
 }

@@ -71,6 +71,8 @@ public:
   const Directives &directives() const { return *directives_; }
   /// Grows as the source is parsed.
   const std::vector<ClangDiagnostic> &diagnostics() const { return diagnostics_; }
+  /// Those after the first `count`, but for failed assertions, which leave the code whole.
+  std::vector<ClangDiagnostic> errorsSince(size_t count) const;
   /// The paths that were read, and those that were looked for and not found.
   const std::set<std::string> &pathsConsulted() const;
 

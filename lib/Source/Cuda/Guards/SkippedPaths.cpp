@@ -1,6 +1,6 @@
 #include "Source/Cuda/Guards/SkippedPaths.h"
 
-#include "Source/Cuda/Summary/Survey.h"
+#include "Source/Cuda/Summary/Summary.h"
 
 namespace cuarch::cuda {
 namespace {

@@ -23,7 +23,7 @@ std::string textAt(const Preprocessed &source, size_t begin) {
 } // namespace
 
 std::set<std::string> findFeaturesInTokens(const Scan &scan, const Slice &slice,
-                                           const Survey::Test &isSuspect) {
+                                           const FeatureTest &isSuspect) {
   const std::vector<Token> &tokens = scan.source().tokens();
   Name annotate = scan.source().name("annotate");
   std::set<std::string> found;
