@@ -62,6 +62,17 @@ private:
 
   /// Runs a pass, for itself and all others that give the same tokens. False where it is too long.
   bool runPass(Pass &first) {
+    // What a fix might add is not worth a minute of a large source's time.
+    if (const ArchSet &listed = first.compilation.listed;
+        !isSmall_ && first.arch && !listed.empty() && !listed.contains(*first.arch)) {
+      first.isProbe = true;
+      facts_[first.index].device[*first.arch].gaps = {
+          {Gap::Cause::Limit,
+           "",
+           {job_.path},
+           "a large source is read only for the architectures of its list"}};
+      return true;
+    }
     std::unique_ptr<Scan> scan = passes_.scan(first);
     if (scan->source().isCutShort()) {
       giveUp(scan->source().input().maxTokens);

@@ -4,13 +4,21 @@
 
 namespace cuarch::cuda {
 
+namespace {
+
+/// Enough for the special target of each generation.
+constexpr size_t maxLargeProbes = 5;
+
+} // namespace
+
 void Readings::read(Scan &scan, const std::vector<Pass *> &wanted) {
   record(scan, wanted, nullptr);
   for (const Pass *pass : wanted)
     groups_[pass->compilation.options].wanted.push_back(pass);
 }
 
-void Readings::record(Scan &scan, std::vector<Pass *> passes, const std::set<std::string> *onlyKernels) {
+void Readings::record(Scan &scan, std::vector<Pass *> passes,
+                      const std::set<std::string> *onlyKernels) {
   std::vector<DeviceTarget> targets;
   for (Pass *pass : passes) {
     targets.push_back({&pass->toolkit, *pass->arch});
@@ -40,11 +48,13 @@ Questions Readings::questionsOf(const Group &group) const {
 
 void Readings::answer(Group &group, const std::vector<Pass *> &probes, bool Questions::*asks) {
   Questions questions = questionsOf(group);
+  size_t largeProbes = 0;
   for (Pass *pass : probes) {
     if (pass->isDone || !(questions.*asks))
       continue;
     std::unique_ptr<Scan> scan = passes_.scan(*pass);
-    if (scan->source().isCutShort()) {
+    largeProbes += scan->source().tokens().size() > smallPassTokens;
+    if (scan->source().isCutShort() || largeProbes > maxLargeProbes) {
       group.wereAllRead = false;
       return;
     }
@@ -98,9 +108,10 @@ bool Readings::compiles(size_t compilation, Arch arch, bool mayRead) {
     return false;
   DeviceFacts facts;
   judge(*pass, facts);
-  return entry->second = facts.failures.empty() && llvm::all_of(facts.kernels, [&](const KernelFacts &kernel) {
-           return kernel.sharedBytes <= BlockLimits::builtin().staticSharedBytes(arch);
-         });
+  return entry->second =
+             facts.failures.empty() && llvm::all_of(facts.kernels, [&](const KernelFacts &kernel) {
+               return kernel.sharedBytes <= BlockLimits::builtin().staticSharedBytes(arch);
+             });
 }
 
 } // namespace cuarch::cuda

@@ -212,7 +212,7 @@ private:
 
   /// With relocatable code another source may define it.
   bool isUndefined(const FunctionDecl &callee) const {
-    const FunctionDecl *pattern = callee.getTemplateInstantiationPattern(false);
+    const FunctionDecl *pattern = callee.getTemplateInstantiationPattern();
     return !(pattern ? pattern : &callee)->isDefined() && !callee.isDefined() &&
            !callee.isImplicit() && !callee.isDefaulted() && !callee.isPureVirtual() &&
            !callee.getBuiltinID() && !isKernel(&callee) &&
