@@ -19,7 +19,11 @@ void readMissingHeaders(const Preprocessed &source, DeviceReading &reading) {
       return gap.cause == Gap::Cause::UnknownName || gap.cause == Gap::Cause::NotUnderstood;
     });
   for (const MissingHeader &header : directives.missingHeaders())
-    if (!header.isForHost || (lacksNames && !directives.lacksDeviceHeaders()))
+    if (!header.isForHost || (!directives.lacksDeviceHeaders() &&
+                              (lacksNames || llvm::any_of(reading.gaps, [&](const Gap &gap) {
+                                 return gap.cause == Gap::Cause::UnknownFlags &&
+                                        header.couldDefine(gap.subject);
+                               }))))
       reading.addGap(gapAt(source, header.location, Gap::Cause::MissingHeader,
                            header.name + " was not found", header.name));
 }
@@ -153,8 +157,8 @@ void readGuardedNames(const Scan &scan, const Branch &branch, DeviceReading &rea
 
 void readDirectives(Scan &scan, const Relevance &relevance, DeviceReading &reading) {
   const Directives &directives = scan.source().directives();
-  readMissingHeaders(scan.source(), reading);
   readDoubts(scan, relevance, reading);
+  readMissingHeaders(scan.source(), reading);
   if (std::optional<size_t> stray = scan.outline().strayBracket())
     reading.addGap(gapAt(scan.source(), scan.outline().tokens()[*stray].getLocation(),
                          Gap::Cause::NotUnderstood, "this bracket has no partner"));

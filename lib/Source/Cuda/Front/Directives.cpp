@@ -8,14 +8,6 @@ using namespace clang;
 
 namespace {
 
-/// Whether the project could expect the header to define the macro: "cutlass/arch.h" and CUTLASS_X.
-bool isNamedAfter(StringRef macro, const MissingHeader &header) {
-  StringRef library = header.name;
-  library = library.take_until(
-      [&](char c) { return c == '/' || c == '.' || (c == '_' && !header.isForHost); });
-  return library.size() > 2 && macro.starts_with_insensitive(library);
-}
-
 /// Whether the macro is the compiler's, or selects a platform that nvcc does not compile for.
 bool namesAnotherPlatform(StringRef macro) {
   return macro.starts_with("_") ||
@@ -24,6 +16,13 @@ bool namesAnotherPlatform(StringRef macro) {
 }
 
 } // namespace
+
+bool MissingHeader::couldDefine(StringRef macro) const {
+  StringRef library = name;
+  library =
+      library.take_until([&](char c) { return c == '/' || c == '.' || (c == '_' && !isForHost); });
+  return library.size() > 2 && macro.starts_with_insensitive(library);
+}
 
 void Directives::InclusionDirective(SourceLocation, const Token &, StringRef name, bool isAngled,
                                     CharSourceRange range, OptionalFileEntryRef file, StringRef,
@@ -187,12 +186,12 @@ bool Directives::couldBeDefinedElsewhere(const Condition::Mention &mention) cons
   if (setup_.unknownDefines.contains(mention.name))
     return true;
   StringRef name = mention.name->getName();
-  if (!mention.isDefined && name.starts_with("_") && isLibraryMacro(name))
+  if (!mention.name->hadMacroDefinition() && name.starts_with("_") && isLibraryMacro(name))
     return true;
   if (mention.isDefined || namesAnotherPlatform(name))
     return false;
   return setup_.flagsIncomplete || llvm::any_of(missing_, [&](const MissingHeader &header) {
-           return isNamedAfter(name, header) ||
+           return header.couldDefine(name) ||
                   (!header.isForHost && (mention.asValue || !header.isAngled));
          });
 }

@@ -39,6 +39,9 @@ struct MissingHeader {
   clang::SourceLocation location;
   /// It is a system's or a host library's, and so holds no device code.
   bool isForHost = false;
+
+  /// Whether the macro is named after it: "cutlass/arch.h" and CUTLASS_X.
+  bool couldDefine(llvm::StringRef macro) const;
 };
 
 /// A macro that rests on the architecture, expanded in code.

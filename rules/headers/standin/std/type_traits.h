@@ -154,3 +154,10 @@ template <class _Tp> concept totally_ordered = requires(const _Tp &__x) { __x < 
 #endif
 
 } // namespace std
+
+#define __cpp_lib_void_t 201411L
+#define __cpp_lib_is_invocable 201703L
+#define __cpp_lib_remove_cvref 201711L
+#if __cplusplus < 202002L
+#undef __cpp_lib_remove_cvref
+#endif
