@@ -164,8 +164,9 @@ inline auto serialFields(Failure &f) {
                   f.inFrontEnd, f.certain, f.blamesToolkit);
 }
 inline auto serialFields(KernelFacts &k) {
-  return std::tie(k.identity, k.name, k.place, k.work, k.guard, k.guardedTrap, k.sharedBytes, k.sharedBytesAtMost, k.sharedIsCertain,
-                  k.largestSharedVariable, k.maxThreads, k.minBlocks, k.boundsPlace);
+  return std::tie(k.identity, k.name, k.place, k.work, k.guard, k.guardedTrap, k.sharedBytes,
+                  k.sharedBytesAtMost, k.sharedIsCertain, k.largestSharedVariable, k.maxThreads,
+                  k.minBlocks, k.boundsPlace);
 }
 inline auto serialFields(SkippedPath &p) { return std::tie(p.guard, p.compiledFor); }
 inline auto serialFields(DeviceFacts &d) {

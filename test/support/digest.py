@@ -13,7 +13,8 @@ def print_sources(report, status):
     print_check(report, status)
     for source in report["sources"]:
         needs = f" needs={source['needs']}" if source["needs"] else ""
-        print(f"source {source['path']} {source['verdict']} archs={','.join(source['archs'])}{needs}")
+        archs = ",".join(source["archs"])
+        print(f"source {source['path']} {source['verdict']} archs={archs}{needs}")
 
 
 def print_check(report, status):

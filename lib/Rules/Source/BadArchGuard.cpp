@@ -27,8 +27,9 @@ Finding describeGuardFault(const GuardFault &fault) {
     finding.advice = {{"what to do", concat("write ", onMacroScale(fault.number))}};
     break;
   case GuardFault::Kind::WrongVersionScale:
-    finding.message = concat(fault.name, fault.other.size() > 2 ? " is 12040 for CUDA 12.4" : " is 12 for CUDA 12.4",
-                             ", so ", fault.number, " is the number of no toolkit");
+    finding.message = concat(
+        fault.name, fault.other.size() > 2 ? " is 12040 for CUDA 12.4" : " is 12 for CUDA 12.4",
+        ", so ", fault.number, " is the number of no toolkit");
     finding.advice = {{"what to do", "write " + fault.other}};
     break;
   case GuardFault::Kind::Misspelt:

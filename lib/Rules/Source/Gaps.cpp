@@ -17,7 +17,8 @@ std::vector<Gap> gapsOf(const DeviceFacts &device, const HostPaths &paths, GpuMa
                              "rests on a test that was not decided")});
     if (kernel.guardedTrap && (paths.gpusPossiblyReaching(kernel.identity) & gpus))
       gaps.push_back({Gap::Cause::HostTest, unqualifiedName(kernel.identity), kernel.place,
-                      concat("kernel ", unqualifiedName(kernel.identity), " can reach a trap that only some architectures have, at ",
+                      concat("kernel ", unqualifiedName(kernel.identity),
+                             " can reach a trap that only some architectures have, at ",
                              path::filename(kernel.guardedTrap.path), ':', kernel.guardedTrap.line,
                              "; whether it does is decided as it runs")});
   }

@@ -44,8 +44,7 @@ std::string messageOf(const PlannedTarget &planned, const FailureGroup &group) {
     break;
   }
   return concat(failure.name, failure.needs.empty() ? " is declared" : " has " + failure.needs,
-                " only for other architectures, but ",
-                builtFor(planned, group.archs));
+                " only for other architectures, but ", builtFor(planned, group.archs));
 }
 
 std::string labelOf(const CallStep &step, bool isFirst) {

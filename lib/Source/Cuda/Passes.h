@@ -40,7 +40,8 @@ public:
 
 private:
   Pass &add(size_t compilation, const Toolkit &toolkit, std::optional<Arch> arch);
-  Input inputOf(const Compilation &compilation, const Toolkit &toolkit, std::optional<Arch> arch) const;
+  Input inputOf(const Compilation &compilation, const Toolkit &toolkit,
+                std::optional<Arch> arch) const;
 
   const SourceJob &job_;
   FileSystem &files_;

@@ -35,7 +35,9 @@ private:
   void record(Scan &scan, std::vector<Pass *> passes, const std::set<std::string> *onlyKernels);
   Questions questionsOf(const Group &group) const;
   void answer(Group &group, const std::vector<Pass *> &probes, bool Questions::*asks);
-  Peer peerOf(const Pass &pass) const { return {readingOf_.at(&pass), {&pass.toolkit, *pass.arch}}; }
+  Peer peerOf(const Pass &pass) const {
+    return {readingOf_.at(&pass), {&pass.toolkit, *pass.arch}};
+  }
 
   Passes &passes_;
   FeatureJudge judge_;

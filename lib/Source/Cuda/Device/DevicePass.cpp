@@ -277,9 +277,7 @@ DeclarationSet findLaunchersOf(const std::set<std::string> &identities, Scan &sc
 DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &targets,
                              const std::set<std::string> *onlyKernels, FeatureJudge &judge,
                              KnownReadings &known) {
-  FeatureTest isSuspect = [&](const Feature &feature) {
-    return judge.isSuspect(feature, targets);
-  };
+  FeatureTest isSuspect = [&](const Feature &feature) { return judge.isSuspect(feature, targets); };
   Relevance relevance = findRelevance(scan);
   if (onlyKernels)
     relevance.wanted = findLaunchersOf(*onlyKernels, scan);

@@ -13,8 +13,8 @@
 ///   Verdict        what a reading means for one target, beside the readings of others
 namespace cuarch::cuda {
 
-/// By the code that mattered and the features in question, so that passes which differ elsewhere are
-/// parsed once.
+/// By the code that mattered and the features in question, so that passes which differ elsewhere
+/// are parsed once.
 using KnownReadings = std::map<std::pair<uint64_t, std::set<std::string>>, DeviceReading>;
 
 /// The targets must give the scan's tokens. With `onlyKernels`, no more is asked than whether the

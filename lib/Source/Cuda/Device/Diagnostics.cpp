@@ -70,7 +70,8 @@ private:
       if (Place place = source_.placeOf(location))
         failure.chain.insert(failure.chain.begin(), {"#include", place});
     if (restsOnToolkit)
-      reading_.suspectedFailures.push_back({std::move(failure), guard != nullptr, true, std::move(gap)});
+      reading_.suspectedFailures.push_back(
+          {std::move(failure), guard != nullptr, true, std::move(gap)});
     else
       reading_.failures.push_back(std::move(failure));
   }
@@ -94,10 +95,14 @@ private:
 
   void readAssertion(const ClangDiagnostic &error) {
     StringRef message = error.message;
-    StringRef text = message.split(error.id == diag::err_static_assert_failed ? ": " : "': ").second;
-    Gap gap = gapAt(source_, error.location, Gap::Cause::NotUnderstood,
-                    concat("a static_assert fails, and no architecture or toolkit was found to be the cause", text.empty() ? "" : ": ", text));
-    if (directives_.lacksDeviceHeaders() || directives_.doubtAt(error.location) || source_.isStandIn(error.location))
+    StringRef text =
+        message.split(error.id == diag::err_static_assert_failed ? ": " : "': ").second;
+    Gap gap = gapAt(
+        source_, error.location, Gap::Cause::NotUnderstood,
+        concat("a static_assert fails, and no architecture or toolkit was found to be the cause",
+               text.empty() ? "" : ": ", text));
+    if (directives_.lacksDeviceHeaders() || directives_.doubtAt(error.location) ||
+        source_.isStandIn(error.location))
       return reading_.addGap(std::move(gap));
     const Branch *guard = directives_.archGuardAt(error.location);
     reading_.suspectedFailures.push_back(
@@ -110,7 +115,9 @@ private:
           .chain = chainOf(error),
           .guard = guard ? source_.placeOf(*guard) : Place(),
           .inFrontEnd = true},
-         liesIn(error, relevance_.varying), liesIn(error, relevance_.byToolkit), std::move(gap)});
+         liesIn(error, relevance_.varying),
+         liesIn(error, relevance_.byToolkit),
+         std::move(gap)});
   }
 
   /// The arm for other architectures that could declare the name, if any.
@@ -124,18 +131,23 @@ private:
     for (Name word : {name, source_.name("include")})
       for (const auto &[branch, words] : skipped_) {
         const Declaration *holder = scan_.outline().declarationAround(branch->firstToken);
-        if (words.contains(word) && (!holder || holder == user || words.contains(source_.name("define"))))
+        if (words.contains(word) &&
+            (!holder || holder == user || words.contains(source_.name("define"))))
           return branch;
       }
     return nullptr;
   }
 
   void readUndeclared(const ClangDiagnostic &error) {
-    if (directives_.lacksDeviceHeaders() || directives_.doubtAt(error.location) || source_.isStandIn(error.location))
+    if (directives_.lacksDeviceHeaders() || directives_.doubtAt(error.location) ||
+        source_.isStandIn(error.location))
       return;
     // A mismatch is reported beside the name, which is then the first that its message quotes.
-    StringRef word = error.isUndeclaredName() ? source_.wordAt(error.location)
-                     : StringRef(error.message).split('\'').second.take_until([](char c) { return c == '\'' || c == '<'; });
+    StringRef word = error.isUndeclaredName()
+                         ? source_.wordAt(error.location)
+                         : StringRef(error.message).split('\'').second.take_until([](char c) {
+                             return c == '\'' || c == '<';
+                           });
     word = word.substr(word.find_last_of(": ") + 1);
     if (word.empty() || !undeclared_.insert(source_.name(word)).second)
       return;
@@ -147,7 +159,9 @@ private:
         {{.kind = Failure::Kind::Undeclared,
           .name = word.str(),
           .needs = error.isUndeclaredName() ? "" : "the form of it that is used here",
-          .symptom = error.isUndeclaredName() ? concat("error: identifier \"", word, "\" is undefined") : "",
+          .symptom = error.isUndeclaredName()
+                         ? concat("error: identifier \"", word, "\" is undefined")
+                         : "",
           .place = source_.placeOf(error.location),
           .chain = chainOf(error),
           .guard = source_.placeOf(*guard),

@@ -28,7 +28,9 @@ uint64_t slackOf(QualType type, const ASTContext &context) {
     return 0;
   record = record->getDefinition();
   if (const AnnotateAttr *bound = findAnnotation(record, "at-most")) {
-    int64_t most = bound->args().empty() ? unbounded : foldedValue(*bound->args_begin(), context).value_or(unbounded);
+    int64_t most = bound->args().empty()
+                       ? unbounded
+                       : foldedValue(*bound->args_begin(), context).value_or(unbounded);
     return std::max<int64_t>(most - context.getTypeSizeInChars(type).getQuantity(), 0);
   }
   uint64_t slack = 0;

@@ -46,7 +46,8 @@ void UseFinder::interpret(const FunctionDecl *root, const Reachable &reachable, 
     if (pending.empty())
       return;
     Interpreter::Task task{.unrollIn = unrollIn};
-    task.leads = survey_.leadingTo(reachable, [](const Summary &summary) { return !summary.uses.empty(); });
+    task.leads =
+        survey_.leadingTo(reachable, [](const Summary &summary) { return !summary.uses.empty(); });
     for (const auto &[use, function] : pending)
       task.sites.emplace(use->site, use->onlyFeedsResult);
     Interpreter::Result run;

@@ -24,8 +24,8 @@ struct Questions {
 
 void addQuestions(const Peer &own, const std::vector<Peer> &peers, Questions &questions);
 
-/// Adds to `facts` what a reading means for its target. `wereAllRead` says that the peers hold every
-/// reading that could differ.
+/// Adds to `facts` what a reading means for its target. `wereAllRead` says that the peers hold
+/// every reading that could differ.
 void judgeReading(const Peer &own, const std::vector<Peer> &peers, bool wereAllRead,
                   FeatureJudge &judge, DeviceFacts &facts);
 

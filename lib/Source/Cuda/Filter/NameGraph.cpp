@@ -49,8 +49,9 @@ DeclarationSet NameGraph::mentioning(Name name) const {
   return found;
 }
 
-DeclarationSet NameGraph::spread(DeclarationSet seeds,
-                                 llvm::function_ref<bool(const Declaration &, Name)> leadsOn) const {
+DeclarationSet
+NameGraph::spread(DeclarationSet seeds,
+                  llvm::function_ref<bool(const Declaration &, Name)> leadsOn) const {
   NameSet followed;
   for (std::vector<const Declaration *> work = seeds.members(); !work.empty();) {
     const Declaration *used = work.back();

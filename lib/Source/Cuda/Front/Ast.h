@@ -83,7 +83,8 @@ public:
     auto found = faults_.find(&declaration);
     return found == faults_.end() ? nullptr : &found->second;
   }
-  /// Past this, a template stands in for its instantiations, which keeps a worker within its memory.
+  /// Past this, a template stands in for its instantiations, which keeps a worker within its
+  /// memory.
   bool isFull() const;
 
 private:

@@ -327,7 +327,8 @@ std::vector<Condition::Threshold> Condition::thresholds() const {
       const Node &other = nodes_[node.operands[1 - side]];
       if (macro.kind == Node::Kind::Value && other.kind == Node::Kind::Number)
         found.push_back({macro.macro, other.number});
-      if (macro.kind != Node::Kind::Binary || macro.op != tok::plus || other.kind != Node::Kind::Number)
+      if (macro.kind != Node::Kind::Binary || macro.op != tok::plus ||
+          other.kind != Node::Kind::Number)
         continue;
       const Node &product = nodes_[macro.operands[0]];
       if (product.op == tok::star && nodes_[product.operands[0]].kind == Node::Kind::Value &&

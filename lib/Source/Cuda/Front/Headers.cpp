@@ -100,8 +100,8 @@ Headers::openFileForRead(const llvm::Twine &spelling) {
   if (!text)
     return notFound();
   // `#pragma once` holds for a file under each of its names.
-  return std::make_unique<OpenFile>(statusOf(spelling, realPath(path), file_type::regular_file, text->size()),
-                                    *text);
+  return std::make_unique<OpenFile>(
+      statusOf(spelling, realPath(path), file_type::regular_file, text->size()), *text);
 }
 
 llvm::vfs::directory_iterator Headers::dir_begin(const llvm::Twine &, std::error_code &error) {

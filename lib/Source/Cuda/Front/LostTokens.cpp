@@ -30,7 +30,8 @@ public:
         lose(*begin, endOf(*statement, *begin));
 
     const Stmt *discarded = nullptr;
-    if (const auto *choice = dyn_cast<IfStmt>(statement); choice && choice->getCond() && !choice->getCond()->containsErrors())
+    if (const auto *choice = dyn_cast<IfStmt>(statement);
+        choice && choice->getCond() && !choice->getCond()->containsErrors())
       if (std::optional<const Stmt *> kept = choice->getNondiscardedCase(context_))
         discarded = *kept == choice->getThen() ? choice->getElse() : choice->getThen();
     for (const Stmt *child : statement->children())

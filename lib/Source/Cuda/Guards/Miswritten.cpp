@@ -26,8 +26,10 @@ std::optional<int64_t> intendedVersion(int64_t number) {
     int64_t major = toolkit.version.major;
     int64_t minor = toolkit.version.minor;
     int64_t right = major * 1000 + minor * 10;
-    if (number != right && holds(std::array{major, major * 10 + minor, major * 100 + minor, major * 100 + minor * 10,
-                                            major * 1000 + minor * 100, major * 10000 + minor * 100}, number))
+    if (number != right &&
+        holds(std::array{major, major * 10 + minor, major * 100 + minor, major * 100 + minor * 10,
+                         major * 1000 + minor * 100, major * 10000 + minor * 100},
+              number))
       return right;
   }
   return std::nullopt;
@@ -39,12 +41,14 @@ std::optional<GuardFault> judgeVersionThreshold(const Preprocessed &source, cons
     return std::nullopt;
   std::optional<int64_t> intended = intendedVersion(threshold.value);
   if (!threshold.isOnThousands)
-    intended = threshold.value < 100 ? std::nullopt : std::optional(intended.value_or(threshold.value) / 1000);
+    intended = threshold.value < 100 ? std::nullopt
+                                     : std::optional(intended.value_or(threshold.value) / 1000);
   if (intended.value_or(0) == 0)
     return std::nullopt;
   StringRef name = threshold.isOnThousands ? "the toolkit's version" : threshold.macro->getName();
   for (const Condition::Mention &mention : branch.condition.mentions())
-    if (threshold.isOnThousands && isOneOf(mention.name->getName(), {"CUDART_VERSION", "CUDA_VERSION"}))
+    if (threshold.isOnThousands &&
+        isOneOf(mention.name->getName(), {"CUDART_VERSION", "CUDA_VERSION"}))
       name = mention.name->getName();
   return GuardFault{.kind = GuardFault::Kind::WrongVersionScale,
                     .place = source.placeOf(branch),

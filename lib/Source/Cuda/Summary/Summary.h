@@ -48,7 +48,8 @@ struct Summary {
 
 Summary summarise(const clang::FunctionDecl *function, Ast &ast, const FeatureTest &isSuspect);
 /// What a declaration outside any function uses, such as a `using namespace`.
-Summary summariseDeclaration(const clang::Decl *declaration, Ast &ast, const FeatureTest &isSuspect);
+Summary summariseDeclaration(const clang::Decl *declaration, Ast &ast,
+                             const FeatureTest &isSuspect);
 
 /// The intrinsic that a stand-in declaration is marked as, if any.
 std::optional<Feature> intrinsicOf(const clang::Decl *declaration);
