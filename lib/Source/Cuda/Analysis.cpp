@@ -75,7 +75,7 @@ private:
     }
     std::unique_ptr<Scan> scan = passes_.scan(first);
     if (scan->source().isCutShort()) {
-      giveUp(scan->source().input().maxTokens);
+      giveUp();
       return false;
     }
     isSmall_ &= scan->source().tokens().size() <= smallPassTokens;
@@ -103,11 +103,11 @@ private:
     return true;
   }
 
-  void giveUp(size_t tokens) {
-    Gap gap{job_.onlyIfSmall ? Gap::Cause::TooLarge : Gap::Cause::Limit,
+  void giveUp() {
+    Gap gap{Gap::Cause::TooLarge,
             "",
             {job_.path},
-            concat("it expands to more than ", tokens, " tokens")};
+            concat("it expands to more than ", smallPassTokens, " tokens")};
     for (auto [facts, compilation] : llvm::zip(facts_, job_.compilations))
       for (Arch arch : compilation.wanted)
         facts.device[arch] = {.gaps = {gap}};

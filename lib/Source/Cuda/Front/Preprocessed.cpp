@@ -17,6 +17,9 @@ using namespace clang;
 
 namespace {
 
+/// The largest CUTLASS sources have about two million.
+constexpr size_t tokenLimit = 12'000'000;
+
 /// Clang is told to be what nvcc's front end is: GCC's dialect, with a template's body read only
 /// when it is instantiated.
 std::vector<std::string> clangArguments(const Input &input) {
@@ -201,6 +204,8 @@ void Preprocessed::readTokens() {
     if (token.is(tok::identifier))
       directives_->sawName(token.getIdentifierInfo());
     tokens_.push_back(token);
+    if (tokens_.size() > tokenLimit)
+      throw Error(concat("it expands to more than ", tokenLimit, " tokens"));
     if (isCutShort())
       tokens_.back().setKind(tok::eof);
   } while (tokens_.empty() || tokens_.back().isNot(tok::eof));

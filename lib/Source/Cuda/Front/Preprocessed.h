@@ -28,8 +28,8 @@ struct Input {
   std::string prelude;
   /// Libraries on the include path that are taken to be missing: "cutlass".
   std::vector<std::string> hiddenLibraries;
-  /// The pass is cut short past this. The largest CUTLASS sources have about two million.
-  size_t maxTokens = 12'000'000;
+  /// The pass is cut short past this.
+  size_t maxTokens = SIZE_MAX;
   /// Past this size of syntax tree nothing more is instantiated.
   size_t maxTreeBytes = 400 << 20;
 
