@@ -96,7 +96,7 @@ std::string toolkitsWhere(const std::function<bool(const Toolkit &)> &passes) {
       std::transform(first, end, std::back_inserter(runs), std::mem_fn(&Toolkit::name));
     first = end;
   }
-  return runs.empty() ? "" : "CUDA " + listInWords(runs);
+  return runs.empty() ? "" : "CUDA " + listInWords(runs, "or");
 }
 
 bool buildsForAll(const Toolkit &toolkit, const std::vector<Gpu> &gpus) {

@@ -1,6 +1,7 @@
 #include "Model/HostPaths.h"
 
 #include "Arch/Catalog.h"
+#include "Arch/Loading.h"
 #include "Support/Strings.h"
 
 #include <algorithm>
@@ -81,6 +82,8 @@ std::string functionIdentity(std::string_view name, std::string_view qualifiedNa
   return concat(name, '\n', qualifiedName, '\n', parameters, '\n', file);
 }
 
+std::string unknownCaller() { return functionIdentity("", "", 0, "."); }
+
 std::string unqualifiedName(std::string_view identity) {
   return std::string(identity.substr(0, identity.find('\n')));
 }
@@ -102,6 +105,14 @@ GpuMask maskOf(Arch capability) {
     if (known[index].arch <= capability && known[nearest].arch <= known[index].arch)
       nearest = index;
   return GpuMask{1} << nearest;
+}
+
+GpuMask gpusThatCouldLoad(Arch virtualArch) {
+  GpuMask gpus = 0;
+  for (const Architecture &known : Catalog::builtin().architectures)
+    if (canLoad(Image::ptx(virtualArch), known.arch))
+      gpus |= maskOf(known.arch);
+  return gpus;
 }
 
 HostPaths::HostPaths(std::vector<HostStep> steps) : steps_(std::move(steps)) {
@@ -127,7 +138,9 @@ std::set<std::string> HostPaths::entriesTo(const std::set<std::string> &function
       callers[step.to].push_back(step.from);
   std::set<std::string> entries;
   for (std::string_view function : closureOf({functions.begin(), functions.end()}, callers))
-    if (!reaching_.contains(std::string(function)))
+    if (const auto known = reaching_.find(std::string(function));
+        // Another file makes its own instantiation of a template, and has the steps to it.
+        known == reaching_.end() || (known->second != everyGpu && !contains(function, "<")))
       entries.emplace(function);
   return entries;
 }

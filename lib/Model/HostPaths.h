@@ -16,10 +16,15 @@ inline constexpr GpuMask everyGpu = ~GpuMask{0};
 /// A capability that the catalogue lacks counts as the nearest below it.
 GpuMask maskOf(Arch capability);
 
+/// The GPUs that could be given code compiled for an architecture, by JIT too.
+GpuMask gpusThatCouldLoad(Arch virtualArch);
+
 /// What a function is known by, the same in every source. `file` is empty unless the function has
 /// internal linkage.
 std::string functionIdentity(std::string_view name, std::string_view qualifiedName,
                              size_t parameters, std::string_view file);
+/// The caller of code that is not followed, and that any GPU gets to.
+std::string unknownCaller();
 /// "run".
 std::string unqualifiedName(std::string_view identity);
 /// A class or namespace that it is in, as far inside as is plain; empty where there is none.
@@ -71,7 +76,8 @@ public:
   GpuMask gpusReaching(const HostStep &step) const { return gpusReaching(step.from) & step.gpus; }
   /// With those that get there unless a test that was not decided turns them away.
   GpuMask gpusPossiblyReaching(const std::string &function) const;
-  /// The functions from which the paths to any of `functions` start.
+  /// The functions from which the paths to any of `functions` start, and those on the way that
+  /// turn out to have a test before them. A caller in another file would change what gets there.
   std::set<std::string> entriesTo(const std::set<std::string> &functions) const;
 
 private:

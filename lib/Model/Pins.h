@@ -16,6 +16,8 @@ struct TorchPin {
   std::optional<Version> cuda;
   bool isFromConda = false;
   Span place;
+  /// Its list of packages also brings nvcc.
+  bool comesWithCompiler = false;
 };
 
 /// The Linux distribution of a container image.

@@ -129,6 +129,8 @@ struct KernelFamily {
   std::set<uint64_t> working;
   /// Those that a test of the architecture or toolkit leaves without work.
   std::set<uint64_t> empty;
+  /// The hashes of their identities, by which another source launches them.
+  std::set<uint64_t> identities;
 };
 
 /// Device code that a test of the architecture leaves out.
@@ -194,7 +196,9 @@ inline auto serialFields(KernelFacts &k) {
                   k.sharedBytesAtMost, k.sharedIsCertain, k.largestSharedVariable, k.maxThreads,
                   k.minBlocks, k.boundsPlace);
 }
-inline auto serialFields(KernelFamily &f) { return std::tie(f.place, f.working, f.empty); }
+inline auto serialFields(KernelFamily &f) {
+  return std::tie(f.place, f.working, f.empty, f.identities);
+}
 inline auto serialFields(SkippedPath &p) { return std::tie(p.guard, p.compiledFor); }
 inline auto serialFields(DeviceFacts &d) {
   return std::tie(d.failures, d.kernels, d.families, d.skippedPaths, d.gaps);

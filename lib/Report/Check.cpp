@@ -123,7 +123,7 @@ std::string versionsInWords(const VersionsByOrigin &byOrigin) {
     if (!names.empty())
       groups.push_back(concat(listInWords(names), originInWords(origin)));
   }
-  return groups.empty() ? "" : "CUDA " + join(groups, " and ");
+  return groups.empty() ? "" : "CUDA " + join(groups, ", and ");
 }
 
 } // namespace

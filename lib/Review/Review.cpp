@@ -210,6 +210,7 @@ Review reviewChange(const ReviewOptions &options, const Request &request, FileSy
       review::differenceFrom(options.ref, root, !request.changedFilesOnly);
   Request whole = request;
   whole.findDatabase = whole.changedFilesOnly = false;
+  whole.wantsKernels = true;
   if (request.changedFilesOnly)
     whole.paths.clear();
   Review result = review::Reviewer(difference, whole, files).run(options);

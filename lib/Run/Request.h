@@ -26,6 +26,8 @@ struct Request {
   bool confirm = false;
   /// Follow the host to every launch, for `Analysis::hostPaths`.
   bool wantsLaunches = false;
+  /// List the kernels of open sources too, for `Analysis::sourceFacts`.
+  bool wantsKernels = false;
   /// Check only the `shardIndex`th, from 0, of `shardCount` shares of the sources.
   unsigned shardIndex = 0;
   unsigned shardCount = 1;

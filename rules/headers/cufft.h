@@ -19,6 +19,12 @@ typedef enum cufftType_t {
   CUFFT_C2C = 0x29, CUFFT_R2C, CUFFT_C2R = 0x2c, CUFFT_Z2Z = 0x69, CUFFT_D2Z, CUFFT_Z2D = 0x6c
 } cufftType;
 
+#define __CUARCH_CALLBACKS(letter, item)                                   \
+  typedef item (*cufftCallbackLoad##letter)(void *, size_t, void *, void *); \
+  typedef void (*cufftCallbackStore##letter)(void *, size_t, item, void *, void *);
+__CUARCH_CALLBACKS(C, cufftComplex) __CUARCH_CALLBACKS(Z, cufftDoubleComplex)
+__CUARCH_CALLBACKS(R, cufftReal) __CUARCH_CALLBACKS(D, cufftDoubleReal)
+
 typedef cufftResult __cuarch_fft_call(...);
 __cuarch_fft_call cufftCreate, cufftDestroy, cufftPlan1d, cufftPlan2d, cufftPlan3d, cufftPlanMany,
     cufftMakePlan1d, cufftMakePlan2d, cufftMakePlan3d, cufftMakePlanMany, cufftGetSize,

@@ -73,6 +73,7 @@ int runMatrix(const Options &options) {
   FileSystem files;
   Project project = readProject(request, files);
   const bool isByGpu = publishes || options.rowKind == "gpu";
+  request.wantsKernels = isByGpu;
   const std::vector<PlannedTarget> targets =
       isByGpu ? targetsOfRelease(project.plan, project.selection) : project.plan.targets();
   const SourceAnalysis sources = readSourcesOf(targets, project, request, files);

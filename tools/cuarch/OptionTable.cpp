@@ -145,7 +145,10 @@ constexpr OptionInfo options[] = {
     {"--against", "REF", "check", "Check what changed since a git commit, and what each GPU lost",
      store<&Options::against>},
     {"--summary", "FILE", "check", "Also add the report to the file, as Markdown",
-     store<&Options::summary>},
+     [](Options &to, Value file) {
+       to.summary = file;
+       to.request.wantsKernels = true;
+     }},
     {"--by", "target|gpu", "matrix", "What a row stands for (default: target)",
      store<&Options::rowKind>},
     {"--write", "FILE", "matrix", "Put the table of GPUs into a Markdown file",

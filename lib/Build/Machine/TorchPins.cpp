@@ -3,6 +3,7 @@
 #include "Arch/TorchBuilds.h"
 #include "Build/Machine/Machine.h"
 #include "Build/Machine/PythonCommands.h"
+#include "Build/Machine/ToolkitPins.h"
 #include "Build/Machine/Yaml.h"
 #include "Script/Shell/Shell.h"
 #include "Script/Shell/Values.h"
@@ -241,7 +242,8 @@ void readProjectFile(const SourceFile &file, TorchRequest &request) {
     readNamedIndex(poetry["source"].as_array(), torch["source"].value<std::string>());
 }
 
-void readEnvironmentFile(const Text &text, const TorchRequest::Reader &read,
+/// Returns whether it brings nvcc.
+bool readEnvironmentFile(const Text &text, const TorchRequest::Reader &read,
                          TorchRequest &request) {
   const Value root = parseYaml(text);
   std::vector<Text> packages;
@@ -258,6 +260,7 @@ void readEnvironmentFile(const Text &text, const TorchRequest::Reader &read,
     request = {};
     request.readCondaPackages(packages, channels);
   }
+  return std::ranges::any_of(packages, bringsCompiler);
 }
 
 } // namespace
@@ -270,12 +273,13 @@ std::optional<TorchPin> torchPinOfList(const SourceFile &file, FileSystem &files
   };
   TorchRequest request;
   const std::string_view extension = path::extension(file.path());
+  bool hasCompiler = false;
   // No installer takes a list that cannot be parsed, so it pins nothing.
   try {
     if (extension == ".toml" && !lineTooDeepForToml(file))
       readProjectFile(file, request);
     else if (isOneOf(extension, {".yml", ".yaml"}))
-      readEnvironmentFile(wholeOf(file), read, request);
+      hasCompiler = readEnvironmentFile(wholeOf(file), read, request);
     else if (extension != ".toml")
       request.readPipLines(wholeOf(file), read);
   } catch (const toml::parse_error &) {
@@ -283,7 +287,10 @@ std::optional<TorchPin> torchPinOfList(const SourceFile &file, FileSystem &files
   } catch (const script::EvaluationError &) {
     return std::nullopt;
   }
-  return request.pin();
+  std::optional<TorchPin> pin = request.pin();
+  if (pin)
+    pin->comesWithCompiler = hasCompiler;
+  return pin;
 }
 
 void followTorchInstall(const shell::Call &call, shell::Shell &shell,

@@ -34,9 +34,7 @@ std::string toolkitsForAll(const PlannedTarget &planned, bool needsOlder) {
   if (serving.empty())
     return concat("no one toolkit builds for every declared GPU, so use ",
                   needsOlder ? "an older" : "a newer", " one in a second build");
-  return gpus.size() == 1
-             ? "use " + serving
-             : concat("the declared GPUs together need ", replaceAll(serving, " and ", " or "));
+  return gpus.size() == 1 ? "use " + serving : concat("the declared GPUs together need ", serving);
 }
 
 /// Asks for the images that would serve the GPUs, as far as the toolkit and the source allow.

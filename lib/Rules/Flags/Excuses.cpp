@@ -5,6 +5,7 @@
 #include "Support/Strings.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
 namespace cuarch {
@@ -13,6 +14,15 @@ namespace {
 
 bool isStandalone(const PlannedTarget &planned) {
   return planned.configuration.invocation.kind == BuildKind::StandaloneList;
+}
+
+/// Gives the assumption to each finding on coverage whose targets all pass the test.
+void excuse(Findings &findings, const std::function<bool(TargetRef)> &test,
+            const char *assumption) {
+  for (Finding &finding : findings)
+    if (traitsOf(finding.rule).wants != RuleTraits::Wants::Nothing && !finding.targets.empty() &&
+        std::ranges::all_of(finding.targets, test))
+      finding.assumption = assumption;
 }
 
 /// Where a script is seen to give the project's own build a list, a list that goes elsewhere is a
@@ -24,11 +34,9 @@ void excuseDependencies(const BuildPlan &plan, Findings &findings) {
                !request.isDefault();
       }))
     return;
-  for (Finding &finding : findings)
-    if (traitsOf(finding.rule).wants != RuleTraits::Wants::Nothing && !finding.targets.empty() &&
-        std::ranges::all_of(finding.targets,
-                            [&](TargetRef ref) { return isStandalone(plan.at(ref)); }))
-      finding.assumption = "what this list builds, outside the project, is meant for every GPU";
+  excuse(
+      findings, [&](TargetRef ref) { return isStandalone(plan.at(ref)); },
+      "what this list builds, outside the project, is meant for every GPU");
 }
 
 /// A target may wrap kernels that CMake fetches, and that are written for some GPUs only.
@@ -40,10 +48,7 @@ void excuseFetchedSources(const BuildPlan &plan, Findings &findings) {
              return contains(source.path, "/_deps/");
            });
   };
-  for (Finding &finding : findings)
-    if (traitsOf(finding.rule).wants != RuleTraits::Wants::Nothing && !finding.targets.empty() &&
-        std::ranges::all_of(finding.targets, isFetched))
-      finding.assumption = "these sources, which the build fetches, are meant for every GPU";
+  excuse(findings, isFetched, "these sources, which the build fetches, are meant for every GPU");
 }
 
 /// A module that compiles on first use, for `a` or `f` targets alone, holds a kernel that is
@@ -57,10 +62,8 @@ void excuseSpecificModules(const BuildPlan &plan, Findings &findings) {
            !path::filename(invocation.path).starts_with("setup") && !archs.empty() &&
            std::ranges::none_of(archs, &Arch::isPlain);
   };
-  for (Finding &finding : findings)
-    if (traitsOf(finding.rule).wants != RuleTraits::Wants::Nothing && !finding.targets.empty() &&
-        std::ranges::all_of(finding.targets, isSpecificModule))
-      finding.assumption = "this module, which compiles on first use, is loaded on every GPU";
+  excuse(findings, isSpecificModule,
+         "this module, which compiles on first use, is loaded on every GPU");
 }
 
 /// A script that builds a target only on some GPUs builds something else, or nothing, on the

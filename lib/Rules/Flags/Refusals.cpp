@@ -145,8 +145,7 @@ Finding reportUnsupported(const UnsupportedEntries &group) {
     if (const std::string serving =
             toolkitsWhere([&](const Toolkit &toolkit) { return buildsForAll(toolkit, gpus); });
         !serving.empty())
-      finding.advice.push_back({"toolkit", concat("the declared GPUs together need ",
-                                                  replaceAll(serving, " and ", " or "))});
+      finding.advice.push_back({"toolkit", concat("the declared GPUs together need ", serving)});
   finding.targets.clear();
   for (const PlannedTarget &planned : group.targets)
     finding.targets.push_back(planned.ref);

@@ -25,7 +25,8 @@ std::vector<Placement> declaredPlacements(const PlannedTarget &planned) {
 }
 
 std::vector<Placement> coveredPlacements(const PlannedTarget &planned) {
-  if (!planned.gpus().empty())
+  // A build for another platform has none of the declared GPUs.
+  if (!planned.gpus().empty() || planned.target.gpus)
     return declaredPlacements(planned);
   // A system on a chip is covered only where the list names it.
   ArchSet named = virtualArchsOf(planned.target.request.images());
@@ -131,7 +132,7 @@ std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const Targ
   for (const SourceFacts *source : facts.sources)
     for (const auto &[arch, device] : source->device)
       for (const KernelFacts &kernel : device.kernels)
-        if (kernel.work != KernelFacts::Work::Some && facts.paths.gpusReaching(kernel.identity))
+        if (kernel.work != KernelFacts::Work::Some)
           kernels.insert(kernel.identity);
   const bool isPartial = planned.leavesGpuToSiblings();
   auto isJudged = [&](const HostStep &step) {

@@ -17,15 +17,6 @@ std::string libraryOf(const std::string &header) {
   return slash == std::string::npos ? header : header.substr(0, slash + 1);
 }
 
-/// The GPUs that could be given code compiled for an architecture, by JIT too.
-GpuMask gpusThatCouldLoad(Arch virtualArch) {
-  GpuMask gpus = 0;
-  for (const Architecture &known : Catalog::builtin().architectures)
-    if (canLoad(Image::ptx(virtualArch), known.arch))
-      gpus |= maskOf(known.arch);
-  return gpus;
-}
-
 SourceVerdict faultAt(const Place &place, std::string reason, bool isCertain) {
   return isCertain ? SourceVerdict::fails({place, std::move(reason)})
                    : SourceVerdict::open({place, reason + ", unless nvcc drops that code",

@@ -58,17 +58,20 @@ struct Callee {
   auto operator<=>(const Callee &) const = default;
 };
 
-/// Which files may call which functions, by their text.
+/// Which files may call which functions, by their text. One that cannot be read may call any.
 class Mentions {
 public:
   explicit Mentions(FileSystem &files) : files_(files) {}
 
   bool has(std::string_view path, const Callee &callee, bool needsUse) {
     auto [known, isNew] = known_.try_emplace({path, callee, needsUse});
-    if (const SourceFile *file = isNew ? files_.read(std::string(path)) : nullptr)
-      known->second = contains(file->text(), callee.name) && contains(file->text(), callee.scope) &&
-                      (!needsUse || mayUse(file->text(), callee.name));
-    return known->second;
+    if (!isNew)
+      return known->second;
+    const SourceFile *file = files_.read(std::string(path));
+    return known->second = file ? contains(file->text(), callee.name) &&
+                                      contains(file->text(), callee.scope) &&
+                                      (!needsUse || mayUse(file->text(), callee.name))
+                                : files_.exists(std::string(path));
   }
 
 private:
@@ -163,7 +166,7 @@ void SourceLibrary::findCallers() {
       }
       // A file that was not read may turn any GPU away.
       for (const std::string &identity : question.identities)
-        steps.push_back({.from = functionIdentity("", "", 0, "."), .to = identity, .gpus = 0});
+        steps.push_back({.from = unknownCaller(), .to = identity, .gpus = 0});
     }
   }
 }

@@ -7,6 +7,8 @@
 #include "Support/Path.h"
 #include "Support/Strings.h"
 
+#include <llvm/Support/xxhash.h>
+
 namespace cuarch {
 namespace {
 
@@ -64,7 +66,10 @@ bool fitsSomeGpu(const SourceFacts &facts) {
 
 /// Why the real build may well not meet the fault.
 std::optional<Ground> doubtOn(const Finding &finding, const SourceFacts &facts,
-                              const JudgedTarget &judged) {
+                              const JudgedTarget &judged, bool isNamed) {
+  if (judged.isLeftOut && !isNamed)
+    return Ground{finding.place, finding.message, "the build around it leaves the source out",
+                  "name the file to judge it, or exclude it"};
   if (!judged.isBuilt && isInHostPass(finding, facts))
     return Ground{finding.place, finding.message, "it may be compiled to PTX alone",
                   "give its flags after --"};
@@ -100,7 +105,9 @@ bool lacksKernelOf(const HostStep &step, const TargetFacts &facts) {
     return false;
   return std::ranges::none_of(facts.sources, [&](const SourceFacts *source) {
     return std::ranges::any_of(source->device, [&](const auto &entry) {
-      return entry.second.families.contains(unqualifiedName(step.to));
+      const auto family = entry.second.families.find(unqualifiedName(step.to));
+      return family != entry.second.families.end() &&
+             family->second.identities.contains(llvm::xxh3_64bits(step.to));
     });
   });
 }
@@ -191,7 +198,8 @@ void Judge::weigh(Finding finding, const std::string &path, const SourceLibrary:
   SourceVerdict verdict = verdictBy(finding, judged);
   if (!adapt(finding, judged))
     return;
-  if (std::optional<Ground> doubt = doubtOn(finding, unit.facts, judged);
+  if (std::optional<Ground> doubt =
+          doubtOn(finding, unit.facts, judged, project_.selection.names(path));
       doubt && verdict.isFailing()) {
     finding.level = Level::Note;
     finding.advice.push_back({"not certain", doubt->cause});

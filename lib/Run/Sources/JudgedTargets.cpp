@@ -3,7 +3,10 @@
 #include "Arch/Loading.h"
 #include "Build/Audience.h"
 #include "Build/DeclaredMachines.h"
+#include "Support/Collections.h"
 #include "Support/FileKinds.h"
+
+#include <span>
 
 namespace cuarch {
 namespace {
@@ -96,11 +99,55 @@ void addBuilt(const Project &project, FileSystem &files, std::vector<JudgedTarge
   }
 }
 
+/// A build by default of at least this many sources is taken to speak for the folder that it is in.
+constexpr size_t largeBuildSources = 10;
+
+/// A large build, as the sources that it leaves out see it.
+struct Surrounding {
+  std::string folder;
+  size_t sourceCount = 0;
+  /// The definitions and include folders that all of its sources have.
+  CompileOptions common;
+};
+
+/// The innermost come first.
+std::vector<Surrounding> surroundingsOf(const BuildPlan &plan) {
+  std::vector<Surrounding> found;
+  for (const Build &build : plan.builds) {
+    std::set<std::string_view> paths;
+    std::optional<CompileOptions> common;
+    for (const Configuration &configuration : build.configurations)
+      for (const Target &target : configuration.reading.targets)
+        for (const Source &source : target.sources) {
+          if (!configuration.via.empty())
+            continue;
+          paths.insert(source.path);
+          const CompileOptions &own = *source.options;
+          if (!common)
+            common = {.defines = own.defines,
+                      .includeDirs = own.includeDirs,
+                      .relaxedConstexpr = true,
+                      .lacksIncludeDirs = true};
+          std::erase_if(common->defines, [&](auto &each) { return !holds(own.defines, each); });
+          std::erase_if(common->includeDirs,
+                        [&](auto &each) { return !holds(own.includeDirs, each); });
+          common->lacksIncludeDirs &= own.lacksIncludeDirs;
+        }
+    if (paths.size() >= largeBuildSources && !build.root.path.empty())
+      found.push_back({path::parent(build.root.path), paths.size(), std::move(*common)});
+  }
+  std::ranges::stable_sort(found, std::greater(), [](const Surrounding &each) {
+    return std::pair(each.folder.size(), each.sourceCount);
+  });
+  return found;
+}
+
 /// The sources of one folder are taken for one program, so that a test of the GPU in one of them,
 /// or in a C++ file beside them, counts for the others.
-Target folderTarget(const std::vector<const Selection::File *> &sources, FileSystem &files) {
-  static const auto options =
-      std::make_shared<const CompileOptions>(CompileOptions{.relaxedConstexpr = true});
+Target folderTarget(const std::vector<const Selection::File *> &sources,
+                    const Surrounding *surrounding, FileSystem &files) {
+  const auto options = std::make_shared<const CompileOptions>(
+      surrounding ? surrounding->common : CompileOptions{.relaxedConstexpr = true});
   std::string folder = path::parent(sources.front()->path);
   Target target{.request = {.status = ArchRequest::Status::Unknown}};
   for (const Selection::File *source : sources)
@@ -141,16 +188,24 @@ void addFolder(const Target &target, const std::shared_ptr<const Settings> &sett
   }
 }
 
-void addUnbuilt(const std::vector<const Selection::File *> &unbuilt, FileSystem &files,
-                std::vector<JudgedTarget> &judged) {
+void addUnbuilt(const Project &project, FileSystem &files, std::vector<JudgedTarget> &judged) {
   std::map<std::string, std::vector<const Selection::File *>> byFolder;
-  for (const Selection::File *file : unbuilt)
+  for (const Selection::File *file : unbuiltSourcesOf(project))
     byFolder[path::parent(file->path)].push_back(file);
+  const std::vector<Surrounding> surroundings =
+      byFolder.empty() ? std::vector<Surrounding>() : surroundingsOf(project.plan);
   for (const auto &[folder, sources] : byFolder) {
-    const Target target = folderTarget(sources, files);
+    const auto around = std::ranges::find_if(surroundings, [&](const Surrounding &each) {
+      return path::isWithin(each.folder, sources.front()->path);
+    });
+    const Surrounding *surrounding = around == surroundings.end() ? nullptr : &*around;
+    const Target target = folderTarget(sources, surrounding, files);
+    const size_t first = judged.size();
     for (const auto &profile : sources.front()->profiles)
       for (const Target &part : splitBySourceSettings(target, *profile))
         addFolder(part, profile, judged);
+    for (JudgedTarget &added : std::span(judged).subspan(first))
+      added.isLeftOut = surrounding != nullptr;
   }
 }
 
@@ -178,7 +233,7 @@ std::vector<PlannedTarget> targetsBehindStops(const BuildPlan &plan) {
 std::vector<JudgedTarget> judgedTargetsOf(const Project &project, FileSystem &files) {
   std::vector<JudgedTarget> judged;
   addBuilt(project, files, judged);
-  addUnbuilt(unbuiltSourcesOf(project), files, judged);
+  addUnbuilt(project, files, judged);
   for (const PlannedTarget &planned : targetsBehindStops(project.plan)) {
     Target listless = planned.target;
     listless.request = {.status = ArchRequest::Status::Unknown};

@@ -26,6 +26,8 @@ struct JudgedTarget {
   /// They keep alive what `planned` refers to, where that is not in the plan.
   std::shared_ptr<const Target> ownTarget;
   std::shared_ptr<const Build> ownBuild;
+  /// A large build around them leaves them out, so they may be dead, or for another vendor.
+  bool isLeftOut = false;
 };
 
 /// The plan's targets, then the sources that no build compiles, with a target for each folder,

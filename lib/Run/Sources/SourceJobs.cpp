@@ -29,7 +29,7 @@ constexpr unsigned largePassSeconds = 600;
 
 std::string keyOf(const cuda::SourceJob &job) {
   std::string key = serialise(std::string("source"), job.path, job.declaredGpus, job.wantsLaunches,
-                              job.onlyIfIncludes);
+                              job.wantsKernels, job.onlyIfIncludes);
   for (const cuda::Compilation &each : job.compilations)
     key += serialise(each.options, each.toolkit.version, each.toolkit.archs,
                      each.toolkit.defaultArch, each.listed, each.wanted);

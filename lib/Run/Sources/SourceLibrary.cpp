@@ -134,6 +134,7 @@ void SourceLibrary::addTarget(const JudgedTarget &judged, const Shard &shard) {
     if (isNew) {
       entry.isSelected = isSelected;
       entry.job = {.path = source.path,
+                   .wantsKernels = request.wantsKernels,
                    .onlyIfIncludes = isSelected ? std::set<std::string>() : selection.headers,
                    .onlyIfSmall = !selection.names(source.path)};
     }

@@ -132,6 +132,8 @@ bool mayUseChangedApi(const std::vector<std::string_view> &paths, const CompileO
   for (std::string_view path : paths)
     if (const SourceFile *file = files.read(std::string(path)))
       all.push_back(&file->parsed<ApiMentions>(mentionsOf));
+    else
+      return true;
   auto any = [&](bool ApiMentions::*flag) { return std::ranges::any_of(all, flag); };
   const bool isOldStandard = options.standard != 0 && options.standard % 98 < 17;
   const bool namesToolkit = any(&ApiMentions::namesToolkit);

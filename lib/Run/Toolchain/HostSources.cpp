@@ -69,7 +69,7 @@ public:
         report(subject, deserialise<SourceFacts>(results[job].output));
       else if (results[job].wasStopped())
         result_.unresolved.push_back(
-            {{subject.source.path}, "the run was stopped before this source was judged"});
+            {{subject.source.path}, stoppedBefore(subject.source.path).reason});
       else
         result_.unresolved.push_back(
             {{subject.source.path},

@@ -1,7 +1,6 @@
 #include "Run/Toolchain/ToolchainStage.h"
 
 #include "Arch/ApiTable.h"
-#include "Build/Machine/ToolkitPins.h"
 #include "Build/Machine/TorchPins.h"
 #include "Rules/Toolchain/ToolchainRules.h"
 #include "Support/Collections.h"
@@ -20,13 +19,6 @@ bool isAside(const std::string &file, const Request &request) {
                                                      "examples", "benchmark", "benchmarks", "ci",
                                                      "dev", "cpu"});
                              });
-}
-
-bool installsCompiler(const SourceFile &condaList) {
-  return std::ranges::any_of(split(condaList.text(), '\n'), [](const std::string &line) {
-    const std::vector<std::string> words = splitWords(line, " \t\r\"'");
-    return words.size() > 1 && words[0] == "-" && scripts::bringsCompiler(Text(words[1]));
-  });
 }
 
 std::vector<DeclaredTorch> torchPinsOf(const Project &project, const Request &request,
@@ -53,7 +45,7 @@ std::vector<DeclaredTorch> torchPinsOf(const Project &project, const Request &re
         }))
       for (const auto &settings : list.profiles)
         pins.push_back(
-            {*pin, settings.get(), isAside(list.path, request), !installsCompiler(*file)});
+            {*pin, settings.get(), isAside(list.path, request), !pin->comesWithCompiler});
   }
   return pins;
 }

@@ -20,8 +20,9 @@ class Analyser {
 public:
   Analyser(const SourceJob &job, FileSystem &files, ResultStore &store, Computed &inputs)
       : job_(job), store_(store), paths_(inputs.paths), passes_(job, files, inputs),
-        readings_(passes_, store), api_(job, files), facts_(job.compilations.size()),
-        hostRedefinitions_(job.compilations.size()), followsHost_(job.wantsLaunches) {}
+        readings_(passes_, store, job.wantsKernels), api_(job, files),
+        facts_(job.compilations.size()), hostRedefinitions_(job.compilations.size()),
+        followsHost_(job.wantsLaunches) {}
 
   std::vector<SourceFacts> run() {
     if (!isOfInterest())
@@ -29,10 +30,14 @@ public:
     for (Pass &pass : passes_.all())
       if (!pass.isDone && !pass.isProbe && !runPass(pass))
         return std::move(facts_);
+    if (readings_.asksAboutKernels()) {
+      followHost();
+      if (!isUnfiltered())
+        excuseUnlaunched();
+    }
     readings_.probe();
-    for (const Pass &pass : passes_.all())
-      if (pass.arch && !pass.isProbe && pass.isCompiled())
-        judge(pass);
+    for (const Pass *pass : devicePasses())
+      judge(*pass);
     if (followsHost_)
       followHost();
     for (size_t index = 0; index < facts_.size(); ++index)
@@ -41,6 +46,14 @@ public:
   }
 
 private:
+  std::vector<const Pass *> devicePasses() {
+    std::vector<const Pass *> found;
+    for (const Pass &pass : passes_.all())
+      if (pass.arch && !pass.isProbe && pass.isCompiled())
+        found.push_back(&pass);
+    return found;
+  }
+
   bool isOfInterest() {
     if (job_.onlyIfIncludes.empty())
       return true;
@@ -147,9 +160,6 @@ private:
     readings_.judge(pass, device);
     judgeHostRedefinitions(hostRedefinitions_[pass.index], {&pass.toolkit, *pass.arch},
                            readings_.featureJudge(), device);
-    for (const EmptyKernel &kernel : readings_.emptyKernelsOf(pass))
-      if (kernel.isImplicit)
-        implicitKernels_[pass.index].insert(kernel.identity);
     followsHost_ |= llvm::any_of(device.kernels, [](const KernelFacts &kernel) {
       return kernel.work != KernelFacts::Work::Some || kernel.guardedTrap;
     });
@@ -158,6 +168,8 @@ private:
   /// Host code is costly to follow, so that is done only where a rule asks which GPUs get to a
   /// launch.
   void followHost() {
+    if (std::exchange(followedHost_, true))
+      return;
     std::vector<const Pass *> waiting;
     for (const Pass &pass : passes_.all())
       if (!pass.arch && pass.isCompiled())
@@ -169,14 +181,30 @@ private:
       auto alike = std::ranges::stable_partition(
           waiting, [&](const Pass *pass) { return pass != first && !pass->givesTokensOf(*scan); });
       std::vector<HostStep> steps = host::findHostSteps(*scan, {}, known);
-      for (const Pass *pass : alike) {
-        std::vector<HostStep> &own = facts_[pass->index].hostSteps = steps;
-        // The code that instantiates it was not followed, as where a library constructs its class.
-        for (const std::string &kernel : implicitKernels_[pass->index])
-          if (!holds(steps, kernel, &HostStep::to))
-            own.push_back({.from = host::unknownCaller(), .to = kernel, .gpus = 0});
-      }
+      for (const Pass *pass : alike)
+        facts_[pass->index].hostSteps = steps;
       waiting.erase(alike.begin(), alike.end());
+    }
+    // The code that instantiates it was not followed, as where a library constructs its class.
+    for (const Pass *pass : devicePasses())
+      for (const EmptyKernel &kernel : readings_.emptyKernelsOf(*pass))
+        if (std::vector<HostStep> &steps = facts_[pass->index].hostSteps;
+            kernel.isImplicit && !holds(steps, kernel.identity, &HostStep::to))
+          steps.push_back({.from = unknownCaller(), .to = kernel.identity, .gpus = 0});
+  }
+
+  void excuseUnlaunched() {
+    std::map<size_t, HostPaths> paths;
+    for (const Pass *pass : devicePasses()) {
+      if (!paths.contains(pass->index)) {
+        std::vector<HostStep> steps = facts_[pass->index].hostSteps;
+        // Another source may call whatever it can name, on any GPU.
+        for (const HostStep &step : facts_[pass->index].hostSteps)
+          if (!step.to.empty() && !isFileLocal(step.to))
+            steps.push_back({.from = unknownCaller(), .to = step.to});
+        paths.try_emplace(pass->index, std::move(steps));
+      }
+      readings_.excuseUnlaunched(*pass, paths.at(pass->index));
     }
   }
 
@@ -218,12 +246,11 @@ private:
   /// One for each compilation.
   std::vector<SourceFacts> facts_;
   std::vector<std::vector<FeatureUse>> hostRedefinitions_;
-  /// By compilation, the empty kernels that are implicit instantiations.
-  std::map<size_t, std::set<std::string>> implicitKernels_;
   /// A host pass that was not parsed, so that it need not be run again.
   const Pass *keptPass_ = nullptr;
   std::unique_ptr<Scan> keptScan_;
   bool followsHost_;
+  bool followedHost_ = false;
   bool isSmall_ = true;
 };
 

@@ -40,6 +40,8 @@ struct SourceJob {
   ArchSet declaredGpus;
   /// Follow the host to every launch, and not only where a rule needs it.
   bool wantsLaunches = false;
+  /// List the kernels even of a source that a missing header leaves open.
+  bool wantsKernels = false;
   /// Where there are any, the source is of interest only if it includes one of them.
   std::set<std::string> onlyIfIncludes;
   /// A source that holds a library of CUTLASS's size gets a `Gap::Cause::TooLarge`, and is not

@@ -31,7 +31,7 @@ std::unique_ptr<Scan> scanOf(const Input &input, FileSystem &files, Computed &in
 Passes::Passes(const SourceJob &job, FileSystem &files, Computed &inputs)
     : job_(job), files_(files), inputs_(inputs) {
   for (auto [index, compilation] : llvm::enumerate(job.compilations)) {
-    add(index, compilation.toolkit, std::nullopt);
+    add(index, compilation.toolkit, std::nullopt, compilation.listed);
     // A pass can stand for another only while a folder that tells them apart is missing.
     inputs.paths.insert(compilation.options.includeDirs.begin(),
                         compilation.options.includeDirs.end());
@@ -39,25 +39,23 @@ Passes::Passes(const SourceJob &job, FileSystem &files, Computed &inputs)
   std::map<std::pair<CompileOptions, Version>, ArchSet> covered;
   for (auto [index, compilation] : llvm::enumerate(job.compilations)) {
     for (Arch arch : compilation.wanted) {
-      add(index, compilation.toolkit, arch);
+      add(index, compilation.toolkit, arch, compilation.listed);
       covered[{compilation.options, compilation.toolkit.version}].insert(arch);
     }
     // Guards that stand under `#ifdef __CUDA_ARCH__` are met in a device pass alone.
     if (compilation.wanted.empty())
-      add(index, compilation.toolkit, compilation.toolkit.defaultArch);
+      add(index, compilation.toolkit, compilation.toolkit.defaultArch, compilation.listed);
   }
+  // The probes are the passes of one build for every architecture, so that many give the same code.
   for (auto [index, compilation] : llvm::enumerate(job.compilations))
     if (!compilation.wanted.empty())
       for (Arch arch : probeOrder(compilation.toolkit))
         if (covered[{compilation.options, compilation.toolkit.version}].insert(arch).second)
-          addProbe(index, compilation.toolkit, arch);
+          add(index, compilation.toolkit, arch, compilation.toolkit.archs).isProbe = true;
 }
 
-Input Passes::inputOf(const Compilation &compilation, const Toolkit &toolkit,
-                      std::optional<Arch> arch) const {
-  Input input{job_.path, compilation.options, toolkit, arch, compilation.listed};
-  if (arch || input.allArchs.empty())
-    input.allArchs.insert(arch.value_or(toolkit.defaultArch));
+Input Passes::inputOf(const Pass &pass) const {
+  Input input{job_.path, pass.compilation.options, pass.toolkit, pass.arch, pass.allArchs};
   if (job_.onlyIfSmall)
     input.maxTokens = smallPassTokens;
   else
@@ -65,20 +63,24 @@ Input Passes::inputOf(const Compilation &compilation, const Toolkit &toolkit,
   return input;
 }
 
-Pass &Passes::add(size_t compilation, const Toolkit &toolkit, std::optional<Arch> arch) {
-  const Compilation &own = job_.compilations[compilation];
-  return passes_.emplace_back(
-      Pass{own, compilation, toolkit, arch, inputOf(own, toolkit, arch).macros()});
+Pass &Passes::add(size_t compilation, const Toolkit &toolkit, std::optional<Arch> arch,
+                  ArchSet list) {
+  if (arch || list.empty())
+    list.insert(arch.value_or(toolkit.defaultArch));
+  Pass &pass = passes_.emplace_back(
+      Pass{job_.compilations[compilation], compilation, toolkit, arch, std::move(list)});
+  pass.macros = inputOf(pass).macros();
+  return pass;
 }
 
 Pass &Passes::addProbe(size_t compilation, const Toolkit &toolkit, Arch arch) {
-  Pass &pass = add(compilation, toolkit, arch);
+  Pass &pass = add(compilation, toolkit, arch, job_.compilations[compilation].listed);
   pass.isProbe = true;
   return pass;
 }
 
 std::unique_ptr<Scan> Passes::scan(const Pass &pass) {
-  return scanOf(inputOf(pass.compilation, pass.toolkit, pass.arch), files_, inputs_);
+  return scanOf(inputOf(pass), files_, inputs_);
 }
 
 } // namespace cuarch::cuda

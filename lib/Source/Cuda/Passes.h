@@ -17,6 +17,8 @@ struct Pass {
   const Toolkit &toolkit;
   /// Null for the host's.
   std::optional<Arch> arch;
+  /// What `__CUDA_ARCH_LIST__` holds.
+  ArchSet allArchs;
   MacroValues macros;
   /// It is run only where the wanted passes leave a question open.
   bool isProbe = false;
@@ -42,9 +44,8 @@ public:
   std::unique_ptr<Scan> scan(const Pass &pass);
 
 private:
-  Pass &add(size_t compilation, const Toolkit &toolkit, std::optional<Arch> arch);
-  Input inputOf(const Compilation &compilation, const Toolkit &toolkit,
-                std::optional<Arch> arch) const;
+  Pass &add(size_t compilation, const Toolkit &toolkit, std::optional<Arch> arch, ArchSet list);
+  Input inputOf(const Pass &pass) const;
 
   const SourceJob &job_;
   FileSystem &files_;

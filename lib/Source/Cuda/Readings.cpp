@@ -1,6 +1,7 @@
 #include "Source/Cuda/Readings.h"
 
 #include "Features/BlockLimits.h"
+#include "Source/Cuda/Filter/Fingerprint.h"
 
 namespace cuarch::cuda {
 
@@ -39,15 +40,28 @@ void Readings::record(Scan &scan, std::vector<Pass *> passes,
   }
 }
 
-Questions Readings::questionsOf(const Group &group) const {
+Questions Readings::questionsOf(const Group &group) {
   Questions questions;
   for (const Pass *pass : group.wanted)
-    addQuestions(peerOf(*pass), group.peers, questions);
+    addQuestions(peerOf(*pass), group.peers, unlaunched_[pass], questions);
   return questions;
+}
+
+bool Readings::asksAboutKernels() {
+  return llvm::any_of(llvm::make_second_range(groups_),
+                      [&](const Group &group) { return !questionsOf(group).kernels.empty(); });
+}
+
+void Readings::excuseUnlaunched(const Pass &pass, const HostPaths &paths) {
+  const GpuMask loaders = gpusThatCouldLoad(*pass.arch);
+  for (const EmptyKernel &kernel : emptyKernelsOf(pass))
+    if (!(paths.gpusPossiblyReaching(kernel.identity) & loaders))
+      unlaunched_[&pass].insert(kernel.identity);
 }
 
 void Readings::answer(Group &group, const std::vector<Pass *> &probes, bool Questions::*asks) {
   Questions questions = questionsOf(group);
+  std::set<uint64_t> ownCode;
   const size_t bytesBefore = known_.treeBytes;
   for (Pass *pass : probes) {
     if (pass->isDone || !(questions.*asks))
@@ -57,6 +71,10 @@ void Readings::answer(Group &group, const std::vector<Pass *> &probes, bool Ques
       group.wereAllRead = false;
       return;
     }
+    // Only the project's own tests can blame a toolkit, and most toolkits take the same arms.
+    if (asks == &Questions::asksToolkits && !isUnfiltered() &&
+        !ownCode.insert(digestOfOwnCode(*scan)).second)
+      continue;
     record(*scan, {pass}, questions.hasFailure ? nullptr : &questions.kernels);
     questions = questionsOf(group);
   }

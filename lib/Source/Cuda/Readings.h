@@ -10,10 +10,15 @@ namespace cuarch::cuda {
 /// another target differs, so more are read where the wanted ones do not tell.
 class Readings {
 public:
-  Readings(Passes &passes, ResultStore &store) : passes_(passes), known_(store) {}
+  Readings(Passes &passes, ResultStore &store, bool wantsKernels)
+      : passes_(passes), known_(store, wantsKernels) {}
 
   /// Reads a scan for the wanted passes that give its tokens, and for the probes that do.
   void read(Scan &scan, const std::vector<Pass *> &wanted);
+  /// Whether some empty kernel was not seen at work in a pass that was read.
+  bool asksAboutKernels();
+  /// For a wanted pass. An empty kernel that none of its GPUs gets to needs no probe.
+  void excuseUnlaunched(const Pass &pass, const HostPaths &paths);
   /// Reads other architectures and toolkits until each question is answered, or none is left.
   void probe();
   /// For a wanted pass, after `probe`.
@@ -38,7 +43,7 @@ private:
   };
 
   void record(Scan &scan, std::vector<Pass *> passes, const std::set<std::string> *onlyKernels);
-  Questions questionsOf(const Group &group) const;
+  Questions questionsOf(const Group &group);
   void answer(Group &group, const std::vector<Pass *> &probes, bool Questions::*asks);
   Peer peerOf(const Pass &pass) const {
     return {readingOf_.at(&pass), {&pass.toolkit, *pass.arch}};
@@ -49,6 +54,7 @@ private:
   KnownReadings known_;
   std::deque<DeviceReading> readings_;
   std::map<const Pass *, const DeviceReading *> readingOf_;
+  std::map<const Pass *, std::set<std::string>> unlaunched_;
   std::map<CompileOptions, Group> groups_;
   std::map<std::tuple<CompileOptions, Version, Arch>, bool> compiles_;
 };

@@ -15,7 +15,8 @@ class TypeReader {
 public:
   TypeReader(Scan &scan, const DeclarationSet &holders)
       : source_(scan.source()), outline_(scan.outline()), names_(source_, outline_),
-        ast_(scan.parse({source_, outline_, holders, Slice::Reading::Everything, &holders})) {
+        ast_(scan.parse({source_, outline_, holders, Slice::Reading::Everything, &holders},
+                        "searched for fields and arguments")) {
     for (const FunctionDecl *function : ast_.functions())
       if (const Declaration *written = ast_.declarationOf(function);
           written && holders.contains(*written)) {

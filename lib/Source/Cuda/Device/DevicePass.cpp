@@ -236,13 +236,28 @@ DeclarationSet findLaunchersOf(const std::set<std::string> &identities, Scan &sc
   }));
 }
 
+/// Whether the slice holds anything but a feature that could be at fault: code that differs by
+/// target, shared memory, launch bounds or a second definition of an intrinsic.
+bool couldHoldFault(const Scan &scan, const Relevance &relevance, const Slice &slice) {
+  const std::array words{scan.source().name("__shared__"), scan.source().name("__launch_bounds__")};
+  const Outline &outline = scan.outline();
+  for (const Declaration &one : outline.declarations()) {
+    if (slice.contains(one) &&
+        (relevance.varying.contains(one) || relevance.byToolkit.contains(one)))
+      return true;
+    for (size_t at = one.begin; at < slice.endOf(one); ++at)
+      if (holds(words, outline.nameAt(at)) ||
+          (!one.isStandIn && outline.tokens()[at].is(tok::kw___float128)))
+        return true;
+  }
+  return !findNamesakes(scan).empty();
+}
+
 DeviceReading readSlice(Scan &scan, const Relevance &relevance, const Slice &slice,
                         const FeatureTest &isSuspect, const std::set<std::string> *onlyKernels,
                         Arch arch, SharedKernels &shared) {
   auto parse = [&](const Slice &part, std::string_view purpose) {
-    if (isTracing())
-      llvm::errs() << concat(scan.source().input().path, ": parsed for ", arch.sm(), purpose, '\n');
-    scan.parse(part);
+    scan.parse(part, concat("parsed for ", arch.sm(), purpose));
   };
   const DeclarationSet roots = kernelsAndLaunchers(scan, relevance);
   const SharedKernels::Query query{scan, relevance, roots, isSuspect};
@@ -288,23 +303,38 @@ DeviceReading readDevicePass(Scan &scan, const std::vector<DeviceTarget> &target
   if (onlyKernels)
     relevance.wanted = findLaunchersOf(*onlyKernels, scan);
   Slice slice(scan.source(), scan.outline(), relevance.wanted, Slice::Reading::Device);
+  const std::set<std::string> asked =
+      onlyKernels ? *onlyKernels : findFeaturesInTokens(scan, slice, isSuspect);
+  // The source is open whatever Clang makes of it, so only a fault is worth the parse.
+  if (scan.source().directives().lacksDeviceHeaders() && asked.empty() && !known.wantsKernels &&
+      !isUnfiltered() && !couldHoldFault(scan, relevance, slice)) {
+    DeviceReading reading{.isComplete = false};
+    readClangErrors(scan, relevance, reading);
+    readDirectives(scan, relevance, reading);
+    return reading;
+  }
   const SliceDigests digests = fingerprintOf(
       scan, slice,
       {&relevance.wanted, &relevance.varying, &relevance.byToolkit, &relevance.namedKernels});
-  const std::string question =
-      serialise(onlyKernels != nullptr,
-                onlyKernels ? *onlyKernels : findFeaturesInTokens(scan, slice, isSuspect));
+  const std::string question = serialise(onlyKernels != nullptr, asked);
   auto [entry, isNew] = known.whole.try_emplace(
       serialise(digests.withinRun(), question, isUnfiltered() ? known.whole.size() : 0));
   if (isNew) {
     const std::string key = storeKey("device", scan, serialise(digests.acrossEdits(), question));
-    std::optional<DeviceReading> stored =
-        isUnfiltered() ? std::nullopt : known.store.recall<DeviceReading>(key);
+    const Input &input = scan.source().input();
+    // Any other reading holds only until one of its files changes.
+    const std::string exactKey = storeKey(
+        "device, exactly", scan,
+        serialise(digests.withinRun(), question, digestOfFiles(scan), input.arch, input.options));
+    std::optional<DeviceReading> stored;
+    for (const std::string *each : {&key, &exactKey})
+      if (!stored && !isUnfiltered())
+        stored = known.store.recall<DeviceReading>(*each);
     entry->second = stored ? *stored
                            : readSlice(scan, relevance, slice, isSuspect, onlyKernels,
                                        targets.front().arch, known.kernels);
-    if (!stored && entry->second.isPlain())
-      known.store.keep(key, entry->second);
+    if (!stored)
+      known.store.keep(entry->second.isPlain() ? key : exactKey, entry->second);
     known.treeBytes += entry->second.treeBytes;
   }
   DeviceReading reading = entry->second;

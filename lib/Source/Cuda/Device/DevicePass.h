@@ -17,9 +17,12 @@
 namespace cuarch::cuda {
 
 struct KnownReadings {
-  explicit KnownReadings(ResultStore &earlierRuns) : store(earlierRuns), kernels(earlierRuns) {}
+  KnownReadings(ResultStore &earlierRuns, bool listsKernels)
+      : store(earlierRuns), wantsKernels(listsKernels), kernels(earlierRuns) {}
 
   ResultStore &store;
+  /// As in `SourceJob`.
+  bool wantsKernels;
   /// By the code that mattered and the features in question, so that passes which differ elsewhere
   /// are parsed once.
   std::map<std::string, DeviceReading> whole;

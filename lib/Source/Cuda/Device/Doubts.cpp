@@ -45,6 +45,8 @@ public:
     const Declaration *holder = scan_.outline().declarationAround(first.firstToken);
     if (holder && !holder->isHostFunction() && device_.contains(*holder))
       return true;
+    if (directives_.definesOnlyLinkage(first))
+      return false;
     for (const Branch *arm = &first; arm; arm = arm->next)
       if (includesCode(*arm) || namesDeviceCode(*arm) || (!holder && declaresForDevice(*arm)))
         return true;

@@ -42,6 +42,8 @@ void KernelReader::read(const FunctionDecl *kernel, const Reachable &reachable) 
     KernelFamily &family =
         reading_.families.try_emplace(kernel->getNameAsString(), KernelFamily{facts.place})
             .first->second;
+    if (!isFileLocal(facts.identity))
+      family.identities.insert(llvm::xxh3_64bits(facts.identity));
     if (works || facts.work != KernelFacts::Work::Some)
       (works ? family.working : family.empty).insert(hashOf(kernel, facts.identity, scan_));
   }

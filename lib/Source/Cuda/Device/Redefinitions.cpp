@@ -88,7 +88,8 @@ std::vector<FeatureUse> findRedefinitions(Scan &scan) {
 }
 
 std::vector<FeatureUse> parseRedefinitions(Scan &scan) {
-  scan.parse({scan.source(), scan.outline(), findNamesakes(scan), Slice::Reading::Signatures});
+  scan.parse({scan.source(), scan.outline(), findNamesakes(scan), Slice::Reading::Signatures},
+             "searched for second definitions");
   return findRedefinitions(scan);
 }
 

@@ -139,9 +139,10 @@ bool judgeUse(const FeatureUse &use, const Availability &answer, DeviceTarget ta
 
 } // namespace
 
-void addQuestions(const Peer &own, const Peers &peers, Questions &questions) {
+void addQuestions(const Peer &own, const Peers &peers, const std::set<std::string> &unlaunched,
+                  Questions &questions) {
   for (const EmptyKernel &kernel : own.reading->emptyKernels)
-    if (!worksElsewhere(kernel.identity, own, peers)) {
+    if (!unlaunched.contains(kernel.identity) && !worksElsewhere(kernel.identity, own, peers)) {
       questions.kernels.insert(kernel.identity);
       questions.asksArchs = true;
       questions.asksToolkits |= kernel.restsOnToolkit;

@@ -22,7 +22,9 @@ struct Questions {
   bool empty() const { return kernels.empty() && !hasFailure; }
 };
 
-void addQuestions(const Peer &own, const std::vector<Peer> &peers, Questions &questions);
+/// Nothing is asked about the `unlaunched` kernels.
+void addQuestions(const Peer &own, const std::vector<Peer> &peers,
+                  const std::set<std::string> &unlaunched, Questions &questions);
 
 /// Adds to `facts` what a reading means for its target. `wereAllRead` says that the peers hold
 /// every reading that could differ.

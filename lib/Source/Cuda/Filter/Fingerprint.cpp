@@ -2,6 +2,7 @@
 
 #include "Model/Serial.h"
 #include "Source/Cuda/Filter/Relevance.h"
+#include "Source/Cuda/Front/Headers.h"
 #include "Support/Strings.h"
 
 #include <llvm/Support/xxhash.h>
@@ -124,6 +125,28 @@ SliceDigests fingerprintOf(const Scan &scan, const Slice &slice,
     text += header.name;
   return {llvm::xxh3_64bits(text), llvm::xxh3_64bits(members), llvm::xxh3_64bits(offsets),
           llvm::xxh3_64bits(scopes + guardsAmong(runs, scan))};
+}
+
+uint64_t digestOfOwnCode(const Scan &scan) {
+  std::string text;
+  for (const Declaration &declaration : scan.outline().declarations())
+    if (!declaration.isStandIn)
+      appendTokens(scan, declaration.begin, declaration.end, text);
+  for (const ClangDiagnostic &diagnostic : scan.source().diagnostics())
+    text += diagnostic.message;
+  return llvm::xxh3_64bits(text);
+}
+
+uint64_t digestOfFiles(const Scan &scan) {
+  const SourceManager &sources = scan.source().sources();
+  // A sum, since the files come in no order.
+  uint64_t sum = 0;
+  for (const auto &[file, contents] :
+       llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end()))
+    if (const std::optional<StringRef> text = contents->getBufferDataIfLoaded();
+        text && !file.getName().starts_with(standInFolder))
+      sum += llvm::xxh3_64bits(concat(file.getName(), llvm::xxh3_64bits(*text)));
+  return sum;
 }
 
 std::string storeKey(std::string_view kind, const Scan &scan, std::string_view detail) {

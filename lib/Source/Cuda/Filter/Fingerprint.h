@@ -28,6 +28,12 @@ void appendTokens(const Scan &scan, size_t begin, size_t end, std::string &text)
 SliceDigests fingerprintOf(const Scan &scan, const Slice &slice,
                            llvm::ArrayRef<const DeclarationSet *> sets);
 
+/// Of the declarations outside the stand-ins.
+uint64_t digestOfOwnCode(const Scan &scan);
+
+/// Of the whole text of the files that the pass read.
+uint64_t digestOfFiles(const Scan &scan);
+
 /// The key under which something that was read of a pass is stored between runs. It holds the
 /// pass's files, since a place may lie in a macro of any of them.
 std::string storeKey(std::string_view kind, const Scan &scan, std::string_view detail);

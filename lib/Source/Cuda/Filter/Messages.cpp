@@ -27,7 +27,8 @@ llvm::DenseMap<Name, bool> findReporters(const Preprocessed &source, const Outli
 }
 
 bool isWholeArgument(const std::vector<Token> &tokens, size_t at) {
-  return tokens[at].is(tok::numeric_constant) && tokens[at - 1].isOneOf(tok::comma, tok::l_paren) &&
+  return tokens[at].isOneOf(tok::numeric_constant, tok::string_literal) &&
+         tokens[at - 1].isOneOf(tok::comma, tok::l_paren) &&
          tokens[at + 1].isOneOf(tok::comma, tok::r_paren);
 }
 
@@ -59,12 +60,15 @@ MessageNumbers::MessageNumbers(const Preprocessed &source, const Outline &outlin
     std::optional<size_t> paren = expansion.origin || expansion.token >= all.size()
                                       ? std::nullopt
                                       : openingBefore(all, expansion.token);
-    if (!paren || !outline.nameAt(*paren - 1) || !isReporter.lookup(outline.nameAt(*paren - 1)))
-      continue;
-    // The number is one of the arguments, wherever in the call its macro was expanded.
-    for (size_t at = *paren + 1; at < outline.closing(*paren); ++at)
-      if (isWholeArgument(all, at))
-        tokens.insert(at);
+    // The number is one of the arguments, wherever in the call its macro was expanded. Another may
+    // be the text of the whole list.
+    if (paren && outline.nameAt(*paren - 1) && isReporter.lookup(outline.nameAt(*paren - 1)))
+      for (size_t at = *paren + 1; at < outline.closing(*paren); ++at)
+        if (isWholeArgument(all, at))
+          tokens.insert(at);
+    if (expansion.macro->isStr("__CUDA_ARCH__"))
+      onlyShowsArch &= tokens.contains(expansion.token) &&
+                       macroOf(all[expansion.token], source.sources()) == expansion.location;
   }
 
   // A use that is not met among the tokens went into a name, a string or a test.

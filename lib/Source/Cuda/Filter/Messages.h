@@ -12,6 +12,8 @@ struct MessageNumbers {
   MessageNumbers(const Preprocessed &source, const Outline &outline);
 
   llvm::DenseSet<size_t> tokens;
+  /// The value of `__CUDA_ARCH__` goes nowhere else, but into tests.
+  bool onlyShowsArch = true;
   /// The files that use `__LINE__` for anything else.
   std::set<std::string> numberedFiles;
 };

@@ -1,5 +1,7 @@
 #include "Source/Cuda/Filter/Scan.h"
 
+#include "Support/Strings.h"
+
 #include <clang/AST/DeclTemplate.h>
 
 namespace cuarch::cuda {
@@ -65,6 +67,12 @@ private:
 } // namespace
 
 const NameGraph &Scan::graph() { return graph_ ? *graph_ : graph_.emplace(outline_); }
+
+Ast &Scan::parse(const Slice &slice, std::string_view purpose) {
+  if (isTracing())
+    llvm::errs() << concat(source_.input().path, ": ", purpose, '\n');
+  return ast_.emplace(source_, outline_, slice.kept());
+}
 
 DeclarationSet Scan::select(llvm::function_ref<bool(const Declaration &)> test) const {
   DeclarationSet selected(outline_);

@@ -10,14 +10,17 @@ namespace cuarch::cuda {
 class Scan {
 public:
   Scan(const Input &input, FileSystem &files)
-      : source_(input, files), outline_(source_), messageNumbers_(source_, outline_) {}
+      : source_(input, files), outline_(source_), messageNumbers_(source_, outline_) {
+    if (messageNumbers_.onlyShowsArch)
+      source_.noteOnlyShown(source_.name("__CUDA_ARCH__"));
+  }
 
   const Preprocessed &source() const { return source_; }
   const Outline &outline() const { return outline_; }
   const MessageNumbers &messageNumbers() const { return messageNumbers_; }
   const NameGraph &graph();
-  /// Clang can read a pass only once.
-  Ast &parse(const Slice &slice) { return ast_.emplace(source_, outline_, slice.kept()); }
+  /// Clang can read a pass only once. `purpose` is for the trace.
+  Ast &parse(const Slice &slice, std::string_view purpose);
   bool isParsed() const { return ast_.has_value(); }
   /// Only after `parse`.
   Ast &ast() { return ast_.value(); }

@@ -314,6 +314,34 @@ bool Directives::mentions(Name macro) const {
   });
 }
 
+bool Directives::definesOnly(const Branch &branch,
+                             llvm::function_ref<bool(ArrayRef<Name>)> test) const {
+  const Branch *last = &branch;
+  while (last->next)
+    last = last->next;
+  Lexer lexer = rawLexerAt(preprocessor_, branch.first().directive.getEnd());
+  Token token;
+  auto isInside = [&] { return token.isNot(tok::eof) && token.getLocation() < last->end; };
+  for (lexer.LexFromRawLexer(token); isInside();) {
+    const bool isDirective = token.is(tok::hash);
+    const bool isLine = token.isAtStartOfLine();
+    // Brackets and texts are left out, and any other token that is no identifier is null.
+    SmallVector<Name> words;
+    while (lexer.LexFromRawLexer(token), token.isNot(tok::eof) && !token.isAtStartOfLine())
+      if (!token.isOneOf(tok::l_paren, tok::r_paren, tok::string_literal))
+        words.push_back(token.is(tok::raw_identifier)
+                            ? preprocessor_.getIdentifierInfo(token.getRawIdentifier())
+                            : nullptr);
+    const StringRef keyword = isDirective && !words.empty() && words[0] ? words[0]->getName() : "";
+    if (isLine &&
+        (keyword == "define"
+             ? words.size() < 2 || !words[1] || !test(ArrayRef(words).drop_front())
+             : !keyword.starts_with("if") && !keyword.starts_with("el") && keyword != "endif"))
+      return false;
+  }
+  return last->end.isValid();
+}
+
 bool Directives::definesOnlyUnusedMacros(const Branch &branch) const {
   const Branch &first = branch.first();
   auto [entry, isNew] = idleChains_.try_emplace(&first, false);
@@ -327,26 +355,29 @@ bool Directives::definesOnlyUnusedMacros(const Branch &branch) const {
       for (const Condition::Mention &mention : other.condition.mentions())
         used_.insert(mention.name);
   }
-  const Branch *last = &branch;
-  while (last->next)
-    last = last->next;
+  return entry->second =
+             definesOnly(first, [&](ArrayRef<Name> words) { return !used_.contains(words[0]); });
+}
 
-  Lexer lexer = rawLexerAt(preprocessor_, first.directive.getEnd());
-  Token token;
-  auto nextWord = [&] {
-    lexer.LexFromRawLexer(token);
-    return token.is(tok::raw_identifier) ? token.getRawIdentifier() : StringRef();
+bool Directives::definesOnlyLinkage(const Branch &branch) const {
+  auto isLinkage = [](Name word) {
+    return isOneOf(word->getName(), {"extern", "__attribute__", "visibility", "__visibility__",
+                                     "__declspec", "dllexport", "dllimport"});
   };
-  while (lexer.LexFromRawLexer(token), token.isNot(tok::eof) && token.getLocation() < last->end) {
-    if (!token.isAtStartOfLine())
-      continue;
-    StringRef directive = token.is(tok::hash) ? nextWord() : StringRef();
-    if (directive == "define"
-            ? used_.contains(preprocessor_.getIdentifierInfo(nextWord()))
-            : !directive.starts_with("if") && !directive.starts_with("el") && directive != "endif")
-      return false;
-  }
-  return entry->second = last->end.isValid();
+  return definesOnly(branch, [&](ArrayRef<Name> words) {
+    // A definition from elsewhere holds where no arm gives one.
+    const MacroInfo *current = preprocessor_.getMacroInfo(words[0]);
+    return llvm::all_of(words.drop_front(), [&](Name word) { return word && isLinkage(word); }) &&
+           (!current || llvm::all_of(current->tokens(), [&](const Token &token) {
+             return token.isOneOf(tok::l_paren, tok::r_paren, tok::string_literal) ||
+                    (token.getIdentifierInfo() && isLinkage(token.getIdentifierInfo()));
+           }));
+  });
+}
+
+void Directives::noteOnlyShown(Name macro) {
+  if (setup_.varying.contains(macro) && usedAsValues_.erase(macro))
+    shown_.insert(macro);
 }
 
 bool Directives::wouldRepeat(const MacroValues &own, const MacroValues &other) const {
@@ -355,7 +386,9 @@ bool Directives::wouldRepeat(const MacroValues &own, const MacroValues &other) c
     return macro == macros.end() ? std::nullopt : std::optional(macro->second);
   };
   auto isSame = [&](Name name) { return valueIn(own, name) == valueIn(other, name); };
-  return llvm::all_of(usedAsValues_, isSame) && llvm::all_of(branches_, [&](const Branch &branch) {
+  auto isDefinedAlike = [&](Name name) { return !valueIn(own, name) == !valueIn(other, name); };
+  return llvm::all_of(usedAsValues_, isSame) && llvm::all_of(shown_, isDefinedAlike) &&
+         llvm::all_of(branches_, [&](const Branch &branch) {
            const Condition &condition = branch.condition;
            if (!condition.varies())
              return true;

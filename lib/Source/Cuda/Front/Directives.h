@@ -107,6 +107,9 @@ public:
   bool uses(Name macro) const { return used_.contains(macro) || mentions(macro); }
   /// Notes that an identifier reached the parser.
   void sawName(Name name);
+  void noteOnlyShown(Name macro);
+  /// Whether the arms of the branch's `#if` only choose how a symbol is exported.
+  bool definesOnlyLinkage(const Branch &branch) const;
   /// Whether a pass with `other` macros would give the tokens that `own` gave.
   bool wouldRepeat(const MacroValues &own, const MacroValues &other) const;
 
@@ -147,6 +150,9 @@ private:
   void classify(Branch &branch) const;
   bool couldBeDefinedElsewhere(const Condition::Mention &mention) const;
   void noteDefinition(Name macro, const Branch *branch);
+  /// Whether the branch's `#if` holds only tests, and definitions for whose words `test` holds. The
+  /// first word is the macro's name.
+  bool definesOnly(const Branch &branch, llvm::function_ref<bool(llvm::ArrayRef<Name>)> test) const;
   /// Whether it makes no difference which arm of the branch's `#if` is taken.
   bool definesOnlyUnusedMacros(const Branch &branch) const;
   void noteChange(const clang::Token &name);
@@ -169,6 +175,8 @@ private:
   llvm::DenseMap<Name, Name> doubtfulMacros_;
   /// The varying macros whose values reached the parser.
   NameSet usedAsValues_;
+  /// Those that did so only as part of a message.
+  NameSet shown_;
   /// The macros that were expanded and, once `idleChains_` is in use, every other name that was
   /// met.
   mutable NameSet used_;

@@ -68,6 +68,9 @@ public:
   /// Whether another pass over the source is sure to give the same tokens.
   bool wouldRepeat(const CompileOptions &options, Version toolkit, const MacroValues &macros) const;
 
+  /// Its value may then differ in a pass that `wouldRepeat`.
+  void noteOnlyShown(Name macro) { directives_->noteOnlyShown(macro); }
+
   const Directives &directives() const { return *directives_; }
   /// Grows as the source is parsed.
   const std::vector<ClangDiagnostic> &diagnostics() const { return diagnostics_; }

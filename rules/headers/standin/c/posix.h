@@ -11,6 +11,11 @@
 #define SIGINT 2
 #define SIGKILL 9
 #define SIGTERM 15
+#define SIGILL 4
+#define SIGABRT 6
+#define SIGFPE 8
+#define SIGSEGV 11
+#define SIGSTKSZ 8192
 #define FE_TONEAREST 0
 #define FE_TOWARDZERO 0xc00
 #define PTHREAD_MUTEX_INITIALIZER {}
@@ -31,16 +36,16 @@ int gettimeofday(timeval *, void *), usleep(unsigned), access(const char *, int)
     stat(const char *, struct stat *), mkdir(const char *, mode_t), fegetround(), fesetround(int),
     pthread_create(pthread_t *, const void *, void *(*)(void *), void *),
     pthread_join(pthread_t, void **), pthread_mutex_lock(pthread_mutex_t *),
-    pthread_mutex_unlock(pthread_mutex_t *), omp_get_thread_num(), omp_get_num_threads(),
-    omp_get_max_threads(), omp_get_num_procs();
+    pthread_mutex_unlock(pthread_mutex_t *), omp_get_thread_num() noexcept,
+    omp_get_num_threads() noexcept, omp_get_max_threads() noexcept, omp_get_num_procs() noexcept;
 DIR *opendir(const char *);
 dirent *readdir(DIR *);
 int closedir(DIR *), open(const char *, int, ...), close(int), glob(const char *, ...);
 void globfree(glob_t *);
 unsigned sleep(unsigned);
 pid_t getpid(), getppid();
-void omp_set_num_threads(int);
-double omp_get_wtime();
+void omp_set_num_threads(int) noexcept;
+double omp_get_wtime() noexcept;
 }
 
 int backtrace(void **, int);

@@ -49,7 +49,9 @@ time_t time(time_t *);
 struct lconv { char *decimal_point, *thousands_sep, *grouping; };
 lconv *localeconv();
 long double strtold(const char *, char **);
-tm *localtime(const time_t *), *gmtime(const time_t *);
+tm *localtime(const time_t *), *gmtime(const time_t *), *localtime_r(const time_t *, tm *),
+    *gmtime_r(const time_t *, tm *);
+int unsetenv(const char *);
 }
 
 namespace std {

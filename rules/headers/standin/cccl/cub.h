@@ -35,6 +35,15 @@ template <class _Tp> struct Uninitialized {
   alignas(_Tp) char __bytes[sizeof(_Tp)];
   _Tp &Alias();
 };
+template <class _Tp> struct UnitWord {
+  template <class _Wide, class _Narrow>
+  using __widest =
+      std::conditional_t<sizeof(_Tp) % sizeof(_Wide) == 0 && alignof(_Tp) % alignof(_Wide) == 0,
+                         _Wide, _Narrow>;
+  using ShuffleWord = __widest<unsigned, __widest<unsigned short, unsigned char>>;
+  using VolatileWord = __widest<unsigned long long, ShuffleWord>;
+  using DeviceWord = __widest<ulonglong2, VolatileWord>;
+};
 template <class _Key, class _Value> struct KeyValuePair {
   using Key = _Key;
   using Value = _Value;

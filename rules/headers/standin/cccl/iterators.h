@@ -45,18 +45,19 @@ Iterator<_Self, std::tuple<Reference<_Its>...>, Plan<>, _Its...> __zipping(std::
 
 // The iterators that Thrust and libcu++ both have.
 #define __CUARCH_FANCY_ITERATORS                                                                   \
-  template <class _Tp, class...>                                                                   \
-  __CUARCH_ITERATOR(counting_iterator, __cuarch::Iterator<counting_iterator<_Tp>, _Tp>)            \
-  template <class _Tp, class...>                                                                   \
-  __CUARCH_ITERATOR(constant_iterator, __cuarch::Iterator<constant_iterator<_Tp>, _Tp>)            \
+  template <class _Tp, class... _Rest>                                                             \
+  __CUARCH_ITERATOR(counting_iterator, __cuarch::Iterator<counting_iterator<_Tp, _Rest...>, _Tp>)  \
+  template <class _Tp, class... _Rest>                                                             \
+  __CUARCH_ITERATOR(constant_iterator, __cuarch::Iterator<constant_iterator<_Tp, _Rest...>, _Tp>)  \
   template <class _It, class _Index>                                                               \
   __CUARCH_ITERATOR(permutation_iterator,                                                          \
                     __cuarch::Iterator<permutation_iterator<_It, _Index>,                          \
                                        __cuarch::Reference<_It>, __cuarch::Plan<>, _It, _Index>)   \
-  template <class _Fn, class _It, class...>                                                        \
+  template <class _Fn, class _It, class... _Rest>                                                  \
   __CUARCH_ITERATOR(transform_iterator,                                                            \
-                    __cuarch::Iterator<transform_iterator<_Fn, _It>, __cuarch::Mapped<_Fn, _It>,   \
-                                       __cuarch::Plan<__cuarch::steps::__gives<0, 1>>, _Fn, _It>)           \
+                    __cuarch::Iterator<transform_iterator<_Fn, _It, _Rest...>,                     \
+                                       __cuarch::Mapped<_Fn, _It>,                                 \
+                                       __cuarch::Plan<__cuarch::steps::__gives<0, 1>>, _Fn, _It>)  \
   template <class _Fn, class _It>                                                                  \
   __CUARCH_ITERATOR(transform_output_iterator,                                                     \
                     __cuarch::Output<transform_output_iterator<_Fn, _It>, _Fn, _It>)               \

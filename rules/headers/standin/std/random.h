@@ -14,7 +14,11 @@ namespace std {
     static result_type min(), max();                         \
   };
 __CUARCH_ENGINE(random_device) __CUARCH_ENGINE(default_random_engine) __CUARCH_ENGINE(mt19937)
-__CUARCH_ENGINE(mt19937_64) __CUARCH_ENGINE(minstd_rand) __CUARCH_ENGINE(seed_seq)
+__CUARCH_ENGINE(mt19937_64) __CUARCH_ENGINE(minstd_rand)
+struct __CUARCH_AT_MOST() seed_seq {
+  seed_seq(__cuarch::Any = {}, __cuarch::Any = {});
+  void generate(__cuarch::Any, __cuarch::Any);
+};
 
 #define __CUARCH_DISTRIBUTION(name, usual)                   \
   template <class _Tp = usual> struct __CUARCH_AT_MOST(4 * sizeof(_Tp)) name { \

@@ -59,7 +59,8 @@ public:
   const _Char *c_str() const;
   size_t length() const;
   using traits_type = char_traits<_Char>;
-  basic_string substr(size_t = 0, size_t = npos) const, &operator+=(__cuarch::Any);
+  basic_string substr(size_t = 0, size_t = npos) const, &operator+=(__cuarch::Any),
+      &operator+=(const basic_string &), &operator+=(const _Char *), &operator+=(_Char);
   static __cuarch::Method<basic_string &> append, replace, insert, erase;
   static __cuarch::Method<size_t> find, rfind, find_first_of, find_last_of, find_first_not_of,
       find_last_not_of;

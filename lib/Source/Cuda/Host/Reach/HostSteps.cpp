@@ -137,7 +137,7 @@ std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &oth
   if (auto stored = known.store.recall<std::vector<HostStep>>(key))
     return steps = std::move(*stored);
 
-  Ast &ast = scan.parse(slice);
+  Ast &ast = scan.parse(slice, "followed on the host");
   auto isOnPath = [&](const FunctionDecl *function) {
     return isLambdaCallOperator(function) ||
            (ast.declarationOf(function) && !ast.declarationOf(function)->isDevice &&

@@ -14,8 +14,6 @@ constexpr size_t maxHostCallDepth = 24;
 
 } // namespace
 
-std::string unknownCaller() { return functionIdentity("", "", 0, "."); }
-
 HostContext::HostContext(cuda::Scan &scan, bool wantsAllSizes)
     : asking(askingDevice(scan)), deviceAware(scan.graph().usersOf(asking)),
       usingClusters(scan.outline()), wantsSizes(wantsAllSizes || asksForResources(scan)) {

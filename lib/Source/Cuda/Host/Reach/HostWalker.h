@@ -18,9 +18,6 @@ struct FunctionSummary {
   bool asksDevice = false;
 };
 
-/// The caller of code that is not followed, and that any GPU gets to.
-std::string unknownCaller();
-
 /// What a walk rests on that lies outside its slice.
 struct HostContext {
   HostContext(cuda::Scan &scan, bool wantsAllSizes);
