@@ -54,6 +54,7 @@ public:
                                                   })
                                    : work_.contains(member->getCanonicalDecl());
     };
+    ast_.beginGuessing();
     std::set<std::pair<const FunctionDecl *, const FunctionDecl *>> checked;
     for (const Link &open : openMembers_)
       if (checked.emplace(open.from, open.to).second && !wasRead(open.to))

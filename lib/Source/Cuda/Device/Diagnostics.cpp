@@ -102,7 +102,7 @@ private:
         concat("a static_assert fails, and no architecture or toolkit was found to be the cause",
                text.empty() ? "" : ": ", text));
     if (directives_.lacksDeviceHeaders() || directives_.doubtAt(error.location) ||
-        source_.isStandIn(error.location))
+        source_.isStandIn(error.location) || scan_.ast().isOfGuess(error))
       return reading_.addGap(std::move(gap));
     const Branch *guard = directives_.archGuardAt(error.location);
     reading_.suspectedFailures.push_back(
@@ -140,7 +140,7 @@ private:
 
   void readUndeclared(const ClangDiagnostic &error) {
     if (directives_.lacksDeviceHeaders() || directives_.doubtAt(error.location) ||
-        source_.isStandIn(error.location))
+        source_.isStandIn(error.location) || scan_.ast().isOfGuess(error))
       return;
     // A mismatch is reported beside the name, which is then the first that its message quotes.
     StringRef word = error.isUndeclaredName()

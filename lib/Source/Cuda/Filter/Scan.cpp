@@ -121,7 +121,9 @@ bool Scan::couldUse(const FunctionDecl *function, const DeclarationSet &set) {
   if (set.empty())
     return false;
   const Declaration *declaration = ast().declarationOf(function);
-  return !declaration || set.contains(*declaration) || ArgumentSearch(set).inArgumentsOf(function);
+  // An explicit specialisation names what it uses.
+  return !declaration || set.contains(*declaration) ||
+         (declaration->isPattern && ArgumentSearch(set).inArgumentsOf(function));
 }
 
 } // namespace cuarch::cuda

@@ -99,6 +99,12 @@ public:
   /// memory.
   bool isFull() const { return bytes() > source_.input().maxTreeBytes; }
   size_t bytes() const;
+  /// What is instantiated from now on, nvcc may never instantiate.
+  void beginGuessing() { firstGuessed_ = source_.diagnostics().size(); }
+  /// For one of the source's diagnostics.
+  bool isOfGuess(const ClangDiagnostic &diagnostic) const {
+    return size_t(&diagnostic - source_.diagnostics().data()) >= firstGuessed_;
+  }
   /// The definitions whose bodies were parsed on demand, or instantiated.
   const llvm::DenseSet<const Declaration *> &usedBodies() const { return usedBodies_; }
 
@@ -158,6 +164,7 @@ private:
   std::vector<std::pair<clang::SourceLocation, uint32_t>> tokensByPlace_;
   size_t askedByDeclarations_ = 0;
   size_t seenInstantiations_ = 0;
+  size_t firstGuessed_ = SIZE_MAX;
 };
 
 } // namespace cuarch::cuda

@@ -4,6 +4,7 @@
 
 #define F_OK 0
 #define R_OK 4
+#define S_ISDIR(mode) (((mode) & 0170000) == 0040000)
 #define O_RDONLY 0
 #define O_WRONLY 1
 #define O_RDWR 2
@@ -41,6 +42,11 @@ int gettimeofday(timeval *, void *), usleep(unsigned), access(const char *, int)
 DIR *opendir(const char *);
 dirent *readdir(DIR *);
 int closedir(DIR *), open(const char *, int, ...), close(int), glob(const char *, ...);
+ssize_t read(int, void *, size_t), write(int, const void *, size_t);
+pthread_t pthread_self();
+int pthread_equal(pthread_t, pthread_t);
+int pthread_mutex_init(pthread_mutex_t *, const void *), pthread_mutex_destroy(pthread_mutex_t *);
+FILE *fdopen(int, const char *);
 void globfree(glob_t *);
 unsigned sleep(unsigned);
 pid_t getpid(), getppid();

@@ -29,7 +29,8 @@ typedef struct _IO_FILE FILE;
 extern "C" {
 extern FILE *stdin, *stdout, *stderr;
 extern int errno;
-FILE *fopen(const char *, const char *), *popen(const char *, const char *);
+FILE *fopen(const char *, const char *), *popen(const char *, const char *),
+    *freopen(const char *, const char *, FILE *);
 int fclose(FILE *), pclose(FILE *), fflush(FILE *), feof(FILE *), ferror(FILE *), fileno(FILE *),
     fprintf(FILE *, const char *, ...), sprintf(char *, const char *, ...),
     snprintf(char *, size_t, const char *, ...), vprintf(const char *, va_list),

@@ -35,7 +35,9 @@ typedef enum cudaError {
   cudaErrorInvalidResourceHandle = 400,
   cudaErrorNotReady = 600, cudaErrorIllegalAddress = 700, cudaErrorLaunchOutOfResources,
   cudaErrorPeerAccessAlreadyEnabled = 704, cudaErrorPeerAccessNotEnabled, cudaErrorAssert = 710,
-  cudaErrorHostMemoryAlreadyRegistered = 712, cudaErrorMisalignedAddress = 716,
+  cudaErrorHostMemoryAlreadyRegistered = 712, cudaErrorHardwareStackError = 714,
+  cudaErrorIllegalInstruction, cudaErrorMisalignedAddress, cudaErrorInvalidAddressSpace,
+  cudaErrorInvalidPc,
   cudaErrorLaunchFailure = 719, cudaErrorCooperativeLaunchTooLarge, cudaErrorNotPermitted = 800,
   cudaErrorNotSupported, cudaErrorStreamCaptureUnsupported = 900, cudaErrorStreamCaptureInvalidated,
   cudaErrorStreamCaptureImplicit = 906, cudaErrorGraphExecUpdateFailure = 910, cudaErrorUnknown = 999

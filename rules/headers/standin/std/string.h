@@ -77,6 +77,11 @@ public:
 };
 using string = basic_string<char>;
 using wstring = basic_string<wchar_t>;
+using u16string = basic_string<char16_t>;
+using u32string = basic_string<char32_t>;
+#if __cplusplus >= 202002L
+using u8string = basic_string<char8_t>;
+#endif
 inline namespace literals {
 inline namespace string_literals { string operator""s(const char *, size_t); }
 inline namespace string_view_literals {

@@ -155,9 +155,42 @@ template <class _Tp> concept totally_ordered = requires(const _Tp &__x) { __x < 
 
 } // namespace std
 
+// A macro of <version> that is never defined here is unknown, so those that must be absent are
+// defined and then taken back.
 #define __cpp_lib_void_t 201411L
 #define __cpp_lib_is_invocable 201703L
+#define __cpp_lib_bool_constant 201505L
+#define __cpp_lib_logical_traits 201510L
+#define __cpp_lib_transformation_trait_aliases 201304L
+#define __cpp_lib_type_trait_variable_templates 201510L
 #define __cpp_lib_remove_cvref 201711L
+#define __cpp_lib_type_identity 201806L
+#define __cpp_lib_is_constant_evaluated 201811L
+#define __cpp_lib_char8_t 201907L
 #if __cplusplus < 202002L
+#define __cpp_lib_concepts
+#define __cpp_lib_span
+#define __cpp_lib_bit_cast
+#define __cpp_lib_ranges
+#define __cpp_lib_source_location
+#define __cpp_lib_three_way_comparison
 #undef __cpp_lib_remove_cvref
+#undef __cpp_lib_type_identity
+#undef __cpp_lib_is_constant_evaluated
+#undef __cpp_lib_char8_t
+#undef __cpp_lib_concepts
+#undef __cpp_lib_span
+#undef __cpp_lib_bit_cast
+#undef __cpp_lib_ranges
+#undef __cpp_lib_source_location
+#undef __cpp_lib_three_way_comparison
 #endif
+// nvcc has no C++23.
+#define __cpp_lib_is_scoped_enum
+#undef __cpp_lib_is_scoped_enum
+#define __cpp_lib_to_underlying
+#undef __cpp_lib_to_underlying
+#define __cpp_lib_unreachable
+#undef __cpp_lib_unreachable
+#define __cpp_lib_mdspan
+#undef __cpp_lib_mdspan
