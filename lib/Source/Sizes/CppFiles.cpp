@@ -110,6 +110,15 @@ std::vector<std::string> CppFiles::sourcesFor(const std::string &file) const {
   return sources.empty() ? std::vector{file} : sources;
 }
 
+bool CppFiles::mention(std::string_view text) const {
+  return std::ranges::any_of(files_, [&](const std::string &file) {
+    return contains(scope_.textOf(file), text) ||
+           std::ranges::any_of(memberFor(file).options, [&](const auto &options) {
+             return contains(join(options->defines, " "), text);
+           });
+  });
+}
+
 CompileOptions CppFiles::guessOptions(const std::string &file) const {
   CompileOptions options;
   const std::string &top = scope_.directory;

@@ -21,6 +21,8 @@ public:
   /// The sources through which a file is read, nearest first. A header that none includes is read
   /// on its own.
   std::vector<std::string> sourcesFor(const std::string &file) const;
+  /// Whether any of them, or a definition that it is compiled with, holds the text.
+  bool mention(std::string_view text) const;
   /// With no build to say, headers are looked for where projects usually keep them.
   CompileOptions guessOptions(const std::string &file) const;
 

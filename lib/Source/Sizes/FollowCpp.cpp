@@ -88,8 +88,22 @@ private:
       if (!trigger.overhead || options_.overhead)
         for (const std::string &file : candidates)
           if (std::set<std::string> names = host::triggeringNames(scope_.textOf(file), trigger);
-              !names.empty())
+              !names.empty() && !arePlainFp32(names))
             addSeed(file, names, trigger);
+  }
+
+  /// Such calls have nothing to find at any size, unless a math mode sends them to Tensor Cores.
+  bool arePlainFp32(const std::set<std::string> &names) {
+    auto isFp32 = [&](const std::string &name) {
+      auto pattern = options_.patterns.find(name);
+      return pattern != options_.patterns.end() && pattern->second.fixed.contains("type") &&
+             pattern->second.fixed.at("type") == "fp32";
+    };
+    if (options_.overhead || !std::ranges::all_of(names, isFp32))
+      return false;
+    if (!namesTf32_)
+      namesTf32_ = files_.mention("TF32");
+    return !*namesTf32_;
   }
 
   void addSeed(const std::string &file, const std::set<std::string> &names,
@@ -299,6 +313,7 @@ private:
   std::map<std::string, Extracted> extracted_;
   size_t tokensLeft_ = maxTokensForLeads;
   bool guardsChanged_ = false;
+  std::optional<bool> namesTf32_;
   /// Each name, whether its definition was wanted, and whether all its files are read.
   std::map<std::pair<std::string, bool>, bool> pursued_;
   /// The files that were not read as they should be.
