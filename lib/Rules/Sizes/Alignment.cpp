@@ -11,6 +11,10 @@ constexpr double slightShare = 0.005;
 /// The same for features that are joined, as in `1024 + 2`. No number mends that: the code must
 /// pad.
 constexpr double slightShareOfSum = 0.1;
+/// The same for a count of outputs that is too small for a vocabulary of words, such as one of
+/// phonemes or levels. The code must mask what is added.
+constexpr double slightShareOfCount = 0.03;
+constexpr int64_t smallestVocabulary = 4096;
 
 /// One size of one call.
 struct Subject {
@@ -157,27 +161,74 @@ std::optional<Weighed> judgeAlignment(const Subject &subject) {
   return weigh(std::move(finding), subject, multiple);
 }
 
+/// What all the calls show of a project's layers.
+struct LayerCensus {
+  /// By the file that they were followed from.
+  std::map<std::string, size_t> counts;
+  std::set<int64_t> inputSizes;
+
+  explicit LayerCensus(const std::vector<LibraryCall> &calls) {
+    for (const LibraryCall &call : calls) {
+      counts[call.entry] += call.find(Role::InChannels) || call.find(Role::OutChannels);
+      for (const Dimension &dimension : call.dimensions)
+        if (dimension.role == Role::InChannels)
+          inputSizes.insert(dimension.size.value);
+    }
+  }
+};
+
+/// What the calls that find one number at fault do with it.
+struct NumberUses {
+  std::optional<Share> share;
+  /// The layers that it reaches, by `LibraryCall::entry`.
+  std::map<std::string, std::set<const LibraryCall *>> layers;
+  /// It reaches attention or a bare product too, which no share accounts for.
+  bool reachesOthers = false;
+  bool isInput = false;
+  /// As it is written.
+  bool isOutput = false;
+
+  void add(const Weighed &verdict, const LibraryCall &call) {
+    const Dimension &dimension = *verdict.dimension;
+    if (dimension.share && (!share || dimension.share->millionths >= share->millionths))
+      share = dimension.share;
+    if (dimension.role == Role::InChannels || dimension.role == Role::OutChannels)
+      layers[call.entry].insert(&call);
+    else
+      reachesOthers |= verdict.finding.level > Level::Note;
+    isInput |= dimension.role == Role::InChannels;
+    isOutput |=
+        dimension.role == Role::OutChannels && dimension.size.value == dimension.size.written;
+  }
+
+  bool isSum(const Size &size) const { return !size.literal && !isOutput; }
+
+  bool isSlight(const Size &size, const LayerCensus &census) const {
+    if (reachesOthers)
+      return false;
+    bool isCount =
+        !isInput && !census.inputSizes.contains(size.value) && size.value < smallestVocabulary;
+    if (!isSum(size) && !isCount)
+      return share && share->fraction() < slightShare;
+    double slight = isSum(size) ? slightShareOfSum : slightShareOfCount;
+    if (share)
+      return share->fraction() < slight;
+    // Where a layer's other size is not known, all layers count alike.
+    return std::ranges::all_of(layers, [&](const auto &reached) {
+      return Share::of(reached.second.size(), census.counts.at(reached.first)).fraction() < slight;
+    });
+  }
+};
+
 } // namespace
 
 void judgeAlignment(Judging &judging, const std::vector<LibraryCall> &calls) {
   std::map<Place, Weighed> gravest;
-  std::map<Place, Share> shares;
-  // The numbers that reach attention or a bare product too, which no share accounts for.
-  std::set<Place> reachesOthers;
-  std::set<Place> outputs;
-  auto keep = [&](std::optional<Weighed> verdict) {
+  std::map<Place, NumberUses> usesOf;
+  auto keep = [&](std::optional<Weighed> verdict, const LibraryCall &call) {
     if (!verdict)
       return;
-    if (const std::optional<Share> &share = verdict->dimension->share)
-      if (Share &most = shares[verdict->finding.place]; share->millionths >= most.millionths)
-        most = *share;
-    if (Role role = verdict->dimension->role; role != Role::InChannels &&
-                                              role != Role::OutChannels &&
-                                              verdict->finding.level > Level::Note)
-      reachesOthers.insert(verdict->finding.place);
-    if (const Dimension &dimension = *verdict->dimension;
-        dimension.role == Role::OutChannels && dimension.size.value == dimension.size.written)
-      outputs.insert(verdict->finding.place);
+    usesOf[verdict->finding.place].add(*verdict, call);
     auto [kept, isNew] = gravest.try_emplace(verdict->finding.place, *verdict);
     if (!isNew && kept->second.weight < verdict->weight)
       kept->second = std::move(*verdict);
@@ -191,19 +242,18 @@ void judgeAlignment(Judging &judging, const std::vector<LibraryCall> &calls) {
       Subject subject{judging, call, dimension, library};
       if (!call.failureHandled && dimension.role != Role::Batch)
         for (const SizeLimit &limit : library.limits)
-          keep(judgeLimit(subject, limit));
-      keep(judgeAlignment(subject));
+          keep(judgeLimit(subject, limit), call);
+      keep(judgeAlignment(subject), call);
     }
   }
+  const LayerCensus census(calls);
   // A family of configurations repeats one number, which is one cause. By the finding's index.
   std::map<std::tuple<std::string, Level, Place>, size_t> firstOfKind;
   for (auto &[place, verdict] : gravest) {
     Finding &finding = verdict.finding;
-    auto share = finding.rule == Rule::UnalignedDim ? shares.find(place) : shares.end();
-    bool isSum = !verdict.dimension->size.literal && !outputs.contains(place);
-    if (share != shares.end() &&
-        share->second.fraction() < (isSum ? slightShareOfSum : slightShare) &&
-        !reachesOthers.contains(place))
+    const NumberUses &uses = usesOf.at(place);
+    std::optional<Share> share = finding.rule == Rule::UnalignedDim ? uses.share : std::nullopt;
+    if (finding.rule == Rule::UnalignedDim && uses.isSlight(verdict.dimension->size, census))
       finding.level = Level::Note;
     if (verdict.multiple != 0) {
       auto repair = judging.repairs.find(place);
@@ -211,7 +261,7 @@ void judgeAlignment(Judging &judging, const std::vector<LibraryCall> &calls) {
                   repair == judging.repairs.end() ? nullptr : &repair->second);
       judging.unaligned.push_back({place, verdict.multiple, finding.level});
     }
-    bool isRepeatedSum = isSum && share != shares.end();
+    bool isRepeatedSum = share && uses.isSum(verdict.dimension->size);
     if (finding.rule == Rule::UnalignedDim && verdict.call &&
         (isRepeatedSum || place.path != verdict.call.path)) {
       auto [first, isNew] = firstOfKind.try_emplace({finding.message, finding.level, verdict.call},
@@ -221,12 +271,11 @@ void judgeAlignment(Judging &judging, const std::vector<LibraryCall> &calls) {
         continue;
       }
     }
-    if (share != shares.end())
+    if (share)
       finding.advice.push_back(
-          {"at stake",
-           concat(percentInWords(share->second.fraction()), " of the multiplications in ",
-                  share->second.isUpperBound ? "the layers whose sizes are known"
-                                             : "the model's layers")});
+          {"at stake", concat(percentInWords(share->fraction()), " of the multiplications in ",
+                              share->isUpperBound ? "the layers whose sizes are known"
+                                                  : "the model's layers")});
     judging.findings.push_back(std::move(finding));
   }
 }
