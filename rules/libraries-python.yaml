@@ -139,7 +139,8 @@ words:
   # Without one of these a project is FP32 throughout.
   python-type-hints: >
     float16 .half autocast tf32 matmul_precision float8 scaled_mm _int_mm flash_attn pygraph
-    transformer_engine fp16 bf16 precision= use_amp HalfTensor flash_attention_
+    transformer_engine fp16 bf16 precision= use_amp HalfTensor flash_attention_ AmpOptimWrapper
+    Fp16OptimizerHook
   python-narrow-type-hints: torch.float8 torch.float4 transformer_engine
   python-overhead-hints: cuda
 
@@ -159,7 +160,16 @@ words:
     torch.sin torch.cos torch.exp torch.relu torch.tanh torch.sigmoid torch.softmax torch.clamp torch.round torch.nn.functional.relu
     torch.nn.functional.gelu torch.nn.functional.silu torch.nn.functional.softmax
     torch.nn.functional.dropout torch.nn.functional.layer_norm torch.nn.functional.rms_norm
-  same-shape-layers: ReLU GELU SiLU Tanh Sigmoid Softmax Dropout LayerNorm RMSNorm Identity
+  same-shape-layers: >
+    ReLU LeakyReLU ELU GELU SiLU Mish Tanh Sigmoid Softplus Softmax LogSoftmax Dropout Dropout2d Identity
+  # So do these, whose first argument is the width that they expect.
+  normalisations: >
+    LayerNorm=normalized_shape RMSNorm=normalized_shape BatchNorm1d=num_features BatchNorm2d=num_features
+    BatchNorm3d=num_features SyncBatchNorm=num_features InstanceNorm1d=num_features InstanceNorm2d=num_features
+  # After one of these, a tensor's shape is not known.
+  reshaping-in-place: resize_ resize_as_ t_ transpose_ swapaxes_ swapdims_ squeeze_ unsqueeze_ as_strided_ set_
+  # Their target has the shape of their input.
+  elementwise-losses: mse_loss l1_loss smooth_l1_loss huber_loss binary_cross_entropy binary_cross_entropy_with_logits
   # These give back the model or tensor that they are given.
   pass-through: >
     torch.compile torch.nn.Parameter torch.nn.parameter.Parameter torch.nn.DataParallel
@@ -184,6 +194,8 @@ words:
     MXFP8BlockScaling=transformer-engine-mxfp8 NVFP4BlockScaling=transformer-engine-nvfp4
     Float8BlockScaling=transformer-engine-blocks
   precision-keywords: fp16 bf16 precision mixed_precision param_dtype use_amp
+  # What mmengine's and mmcv's configurations name, as text, to train in mixed precision.
+  precision-classes: AmpOptimWrapper Fp16OptimizerHook
   model-names: "*model* *net *net_* *module* *gpt* *encoder* *decoder* *transformer* self"
 
   # Hugging Face's classes of models, and those of them that end in a layer as wide as the vocabulary.
@@ -211,12 +223,16 @@ words:
   # The keys of configuration files and the options of scripts, in lower case, with _ for -.
   config-options: "*config *cfg *config_file *config_path *config_name *cfg_file *cfg_path *yaml* *hparams* conf opt base fname"
   precision-settings: "*precision *dtype fp16* bf16* *_fp16 *_bf16 *bfloat16 amp use_amp amp_enable*"
+  # A Python file in one of these folders that defines no class is a configuration.
+  config-folders: config configs conf cfg cfgs
+  # Files that may give a script its sizes, and are not followed.
+  unread-configs: "*.ini *.cfg *.jsonnet *.libsonnet Makefile justfile"
   # These only choose which other files and job scripts are worth a run.
   size-settings: "*dim *dims *dim_* *channel* *width* *hidden* *embd* *embed* d_* *vocab* *intermed* *inner* *ffn* *units *features *emb"
   layer-settings: >
     dim dims *_dim *_dims width widths *channels *hidden *hidden_size *embd d_model d_ff d_inner *vocab* *intermediate_size
     *embedding_size *units
-  width-settings: "dim *embed_dim *hidden_size *hidden_dim *embd d_model *width"
+  width-settings: "dim *embed_dim *embed_dims *hidden_size *hidden_dim *embd d_model *width"
   head-settings: "*heads *n_head nhead"
   not-size-settings: >
     *step* *iter *iters *iter_* *iterations *epoch* *seed* *port *rate *freq *frequency *every* *interval* *warmup*

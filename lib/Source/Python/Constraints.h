@@ -15,6 +15,9 @@ struct Constraint {
     Quotient,
     /// `left` is a size of a library call.
     Sized,
+    /// `left` is the width that a module which multiplies nothing takes, or gives.
+    Expected,
+    Produced,
     /// `left` is given to a class that is not in sight.
     Unseen,
     /// `left` is shared among heads whose number is not known.

@@ -80,7 +80,7 @@ NameIndex indexNames(const SourceFile &file) {
       owner = index.definitions.emplace_back(&node);
     if (node.is(NodeKind::Name) || node.is(NodeKind::Attribute))
       index.users[node.name].push_back(owner);
-    if (node.is(NodeKind::Alias) && node[0] && mayAttend(node.name))
+    if (node.is(NodeKind::Alias) && node[0] && mayMultiply(node.name + "("))
       aliases.push_back(node[0].name);
     return true;
   });
@@ -96,7 +96,7 @@ NameIndex indexNames(const SourceFile &file) {
 } // namespace
 
 bool mayMultiply(std::string_view text) {
-  return hasAny(text, "python-hints") || contains(text, " @ ");
+  return hasAny(text, "python-hints") || contains(text, " @ ") || contains(text, "Linear as ");
 }
 
 bool mayAttend(std::string_view text) { return hasAny(text, "python-attention-hints"); }
@@ -106,6 +106,11 @@ bool mayChooseType(std::string_view text) { return hasAny(text, "python-type-hin
 bool mayChooseNarrowType(std::string_view text) { return hasAny(text, "python-narrow-type-hints"); }
 
 bool mayBuildFromConfig(std::string_view text) { return hasAny(text, "python-config-hints"); }
+
+bool namesModelClass(std::string_view text) {
+  return (text.starts_with("model = dict(") || contains(text, "\nmodel = dict(")) &&
+         (contains(text, "type=") || contains(text, "_base_"));
+}
 
 bool mayCallLibrary(std::string_view text, const ModelCodeOptions &options) {
   return (hasAny(text, "python-libraries") && mayCall(text, options)) ||

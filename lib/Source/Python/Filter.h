@@ -14,6 +14,8 @@ bool mayChooseType(std::string_view text);
 bool mayChooseNarrowType(std::string_view text);
 /// Whether it may build a model that only its configuration files name.
 bool mayBuildFromConfig(std::string_view text);
+/// Whether it describes a model as mmengine does: `model = dict(type=...)`.
+bool namesModelClass(std::string_view text);
 /// Whether a whole file may make a call that the options ask about.
 bool mayCallLibrary(std::string_view text, const ModelCodeOptions &options);
 /// The last names of the modules that the text's import lines could mean.

@@ -109,8 +109,7 @@ ModelCodeReport Torch::follow() {
   if (section_)
     keepSizesOfSection(*section_);
   for (Span number : padding_.rounded())
-    if (isConfigFile(number.file->path()))
-      report_.numbersUsed.emplace(number.file->path(), number.begin);
+    report_.numbersUsed.emplace(number.file->path(), number.begin);
   for (FoundCall &found : report_.calls)
     found.call.type.certain &= !isGuess_;
   report_.modelType = modelType();

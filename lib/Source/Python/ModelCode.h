@@ -17,7 +17,8 @@
 ///   Sections      finds the class for a part of a configuration that no script brought to one
 ///   Sizes         traces a number back to where it is written, unless Padding rounds it
 ///   Reports       joins the files' results, with the types that Precision finds
-///   Repair        finds a size that keeps the Constraints of a run, and runs the model with it
+///   Repair        finds a size that keeps the Constraints of a run and its LooseSizes, and runs
+///                 the model with it
 ///   ModelConfig   reads a transformer's config.json
 namespace cuarch {
 
@@ -100,7 +101,7 @@ struct ModelCodeReport {
   /// The data files that it read, or tried to.
   std::set<std::string> filesOpened;
   std::vector<ConfigOffer> offers;
-  /// The numbers of data files that made a size, or were rounded to one: by path and offset.
+  /// The numbers that made a size, or were rounded to one: by path and offset.
   std::set<std::pair<std::string, size_t>> numbersUsed;
   /// It is of a run with a `SectionUse`, which says nothing of how other code is called.
   bool isOfSection = false;

@@ -70,13 +70,39 @@ void Torch::defineModules() {
         py_.store(args[0].object(), toText(py_, args[1]).str(), args[2]);
       return Value::none();
     });
-  for (const std::string &name : libraries_.words("same-shape-layers")) {
+  auto keepShape = [this](const std::string &name) {
     py_.defineClass("torch.nn." + name, "torch.nn.Module");
     define("torch.nn." + name + ".forward", [](const Arguments &args) { return args[1]; });
+  };
+  std::ranges::for_each(libraries_.words("same-shape-layers"), keepShape);
+  for (const auto &[name, keyword] : pairsIn("normalisations")) {
+    keepShape(name);
+    define("torch.nn." + name + ".__init__", [this, keyword](const Arguments &args) {
+      Value width = args.get(1, keyword);
+      if (const Object *shape = width.object(); shape && !shape->items().empty())
+        width = shape->items().back();
+      require(py_, Constraint::Kind::Expected, width, width);
+      return Value::none();
+    });
   }
-  py_.defineClass("torch.nn.GroupNorm", "torch.nn.Module");
+  py_.defineClass("torch.nn.Unflatten", "torch.nn.Module");
+  define("torch.nn.Unflatten.__init__", [this](const Arguments &args) {
+    Value width;
+    bool hasFreeSize = false;
+    for (const Value &size : withSizesFrom({}, {{args.get(2, "unflattened_size")}}, 0).sizes)
+      if (size.isInteger() && size.asInteger() > 0)
+        width = width ? binary(py_, "*", width, size) : size;
+      else
+        hasFreeSize = true;
+    require(py_, hasFreeSize ? Constraint::Kind::Quotient : Constraint::Kind::Expected,
+            hasFreeSize ? lastOutputSize_ : width, width);
+    return Value::none();
+  });
+  keepShape("GroupNorm");
   define("torch.nn.GroupNorm.__init__", [this](const Arguments &args) {
-    require(py_, Constraint::Kind::Divides, args.get(2, "num_channels"), args.get(1, "num_groups"));
+    Value channels = args.get(2, "num_channels");
+    require(py_, Constraint::Kind::Expected, channels, channels);
+    require(py_, Constraint::Kind::Divides, channels, args.get(1, "num_groups"));
     return Value::none();
   });
   // It follows the convolution whose channels it spreads.
@@ -215,8 +241,10 @@ void Torch::makeLayer(const std::string &name, const CallPattern &pattern, const
       weight.sizes.push_back(argument(role) ? argument(role) : unknown());
     py_.store(object, "weight", weight.toValue(py_));
   }
-  if (pattern.action == "table")
+  if (pattern.action == "table") {
+    require(py_, Constraint::Kind::Produced, argument("out"), argument("out"));
     return noteNumbersUsed(argument("rows"));
+  }
 
   // A grouped convolution is as many smaller ones.
   Value groups = argument("groups");

@@ -51,6 +51,9 @@ DataType typeOfCall(const Node &call) {
 DataType typeSwitchedBy(const Node &node) {
   if (node.is(NodeKind::Call))
     return typeOfCall(node);
+  if (node.is(NodeKind::String) &&
+      holds(Libraries::builtin().words("precision-classes"), node.text.str()))
+    return contains(node.span.file->text(), "bfloat16") ? DataType::Bf16 : DataType::Fp16;
   if (node.is(NodeKind::Assign)) {
     std::string target = dottedName(node[1]);
     bool allows = target.ends_with("matmul.allow_tf32") && !node[0].is(NodeKind::False);

@@ -41,12 +41,14 @@ bool isImportedIfPresent(Span call, const std::string &function) {
   return found;
 }
 
-/// Whether the place is in a `try` with a handler, or a test that expects an exception.
+/// Whether the place is in a `try` with a handler, a `suppress`, or a test that expects an
+/// exception.
 bool expectsFailure(Span place) {
   return std::ranges::any_of(syntaxAround(place), [&](const Node *node) {
     if (node->is(NodeKind::Try))
       return node->children.size() > 3 && (*node)[0].span.contains(place);
-    return node->is(NodeKind::With) && contains(toLower((*node)[0].span.text()), "raises");
+    std::string manager = node->is(NodeKind::With) ? toLower((*node)[0].span.text()) : "";
+    return contains(manager, "raises") || contains(manager, "suppress(");
   });
 }
 
@@ -106,8 +108,7 @@ FoundCall Torch::startCall(const std::string &name, const CallPattern &pattern) 
 void Torch::noteNumbersUsed(const Value &size) {
   for (const Value &choice : eachChoiceOf(size))
     for (const Value &operand : operandsOf(choice))
-      if (Span origin = operand.origin(); isConfigFile(origin.file->path()))
-        report_.numbersUsed.emplace(origin.file->path(), origin.begin);
+      report_.numbersUsed.emplace(operand.origin().file->path(), operand.origin().begin);
 }
 
 void Torch::addSizes(FoundCall &found, Dimension dimension, const Value &value) {

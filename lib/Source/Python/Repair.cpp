@@ -1,6 +1,8 @@
 #include "Source/Python/Inputs/Assignments.h"
+#include "Source/Python/LooseSizes.h"
 #include "Source/Python/Torch.h"
 #include "Support/Collections.h"
+#include "Support/Path.h"
 #include "Support/Strings.h"
 
 #include <algorithm>
@@ -58,11 +60,17 @@ class SizeSolver {
 public:
   SizeSolver(Span number, int64_t written, int64_t multiple, const std::vector<Constraint> &all)
       : written_(written), multiple_(multiple), spans_(sameSizesBeside(number, written)) {
-    for (size_t before = 0; std::exchange(before, spans_.size()) != spans_.size();)
+    for (size_t before = 0; std::exchange(before, spans_.size()) != spans_.size();) {
       for (const Constraint &each : all)
         if (each.kind == Constraint::Kind::Equal && each.holds())
           addTwin(each);
+      loose_ = findLooseSizes(all, multiple, [&](const Value &size) { return depends(size); });
+      for (const Value &size : loose_.related)
+        addTwinsIn(size);
+    }
     for (const Constraint &each : all) {
+      if (each.kind == Constraint::Kind::Expected || each.kind == Constraint::Kind::Produced)
+        continue;
       if (each.kind == Constraint::Kind::Sized) {
         if (each.blamed == number.place() && depends(each.left))
           sizes_.push_back(each);
@@ -87,6 +95,7 @@ public:
   const std::vector<Span> &spans() const { return spans_; }
   /// Where the number goes out of sight, if it does.
   const Constraint *unseen() const { return unseen_; }
+  const LooseSizes &loose() const { return loose_; }
 
   /// The nearest first. Those that keep every quotient exact come before the others.
   std::vector<int64_t> candidates(bool isLiteral) const {
@@ -159,9 +168,12 @@ private:
 
   /// An equal size that is written apart has to be rewritten too.
   void addTwin(const Constraint &equality) {
-    if (depends(equality.left) == depends(equality.right))
-      return;
-    for (const Value &operand : operandsOf(depends(equality.left) ? equality.right : equality.left))
+    if (depends(equality.left) != depends(equality.right))
+      addTwinsIn(depends(equality.left) ? equality.right : equality.left);
+  }
+
+  void addTwinsIn(const Value &size) {
+    for (const Value &operand : operandsOf(size))
       if (operand.asInteger() == written_ && parseInteger(operand.origin().text()) == written_)
         appendNew(spans_, operand.origin());
   }
@@ -194,6 +206,7 @@ private:
   std::vector<Constraint> sizes_;
   std::vector<Constraint> rules_;
   const Constraint *unseen_ = nullptr;
+  LooseSizes loose_;
 };
 
 BrokenLines brokenLines(const std::vector<Constraint> &constraints) {
@@ -258,12 +271,23 @@ unsigned lineRepeating(Span number, const std::vector<Span> &rewritten) {
   return 0;
 }
 
+/// " on line 7", with the file's name where that is another.
+std::string whereBeside(Span place, Span number) {
+  if (!place || place.file->path().ends_with(".ipynb"))
+    return {};
+  return concat(" on line ", place.place().line,
+                place.file == number.file ? ""
+                                          : concat(" of ", path::filename(place.file->path())));
+}
+
 std::string whatWasNotTried(const SizeSolver &solver, Span number) {
   std::vector<std::string> parts;
   if (const Constraint *unseen = solver.unseen(); unseen && unseen->place) {
     std::string_view call = unseen->place.text();
     parts.push_back(concat(call.substr(0, findAny(call, "(\n")), ", which is given it too"));
   }
+  if (solver.loose().isFedUnseen)
+    parts.emplace_back("whatever makes the layer's input, which must be padded to match");
   // A notebook's lines are not those of its code.
   if (unsigned line = lineRepeating(number, solver.spans()))
     parts.push_back(concat("the other ", number.text(),
@@ -297,6 +321,10 @@ Repair repairSize(const Place &place, int64_t multiple, const BeforeRepair &befo
   const Constraint *unseen = solver.unseen();
   if (unseen && unseen->kind == Constraint::Kind::Shared)
     return {.caveat = "the heads must divide it, and the code does not say how many there are"};
+  if (const Values &related = solver.loose().related; !related.empty())
+    return {.caveat =
+                concat("it may have to change together with the size ", related.front().asInteger(),
+                       whereBeside(related.front().origin(), number))};
   Repair repair{.ties = solver.ties()};
   BrokenLines alreadyBroken = brokenLines(before.constraints);
   for (int64_t candidate : solver.candidates(isLiteral)) {

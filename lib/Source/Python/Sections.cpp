@@ -1,7 +1,7 @@
 #include "Source/Python/Sections.h"
 
-#include "Build/Machine/Yaml.h"
 #include "Source/Python/Filter.h"
+#include "Source/Python/Inputs/ConfigFormats.h"
 #include "Source/Python/Torch.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
@@ -121,10 +121,7 @@ std::vector<SectionUse> findSectionUses(const SourceFile &config, size_t offset,
   std::vector<Enclosure> levels;
   try {
     std::vector<std::string> path;
-    findLevels(config.parsed<scripts::Value>([](const SourceFile &file) {
-      return scripts::parseYaml(Text::at(file.span(0, file.text().size())));
-    }),
-               offset, path, levels);
+    findLevels(configTreeOf(config), offset, path, levels);
   } catch (const script::EvaluationError &) {
     return {};
   }

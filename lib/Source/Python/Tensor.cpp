@@ -307,6 +307,18 @@ void defineShapeMethods(Interpreter &py) {
       return tensor;
     });
 
+  for (const std::string &name : Libraries::builtin().words("reshaping-in-place"))
+    py.define("torch.Tensor." + name, Needs::Anything, [](Interpreter &py, const Arguments &args) {
+      if (Tensor::isOne(args[0]))
+        Tensor::of(py, args[0]).shapeless().storeIn(py, args[0].object());
+      return args[0];
+    });
+  for (const std::string &name : Libraries::builtin().words("elementwise-losses"))
+    py.define("torch.nn.functional." + name, Needs::Anything,
+              [](Interpreter &py, const Arguments &args) {
+                return elementwise(py, args).shapeless().toValue(py);
+              });
+
   py.define("torch.Tensor.size", Needs::Anything, [](Interpreter &py, const Arguments &args) {
     return sizeOf(py, Tensor::of(py, args[0]), args.get(1, "dim"));
   });

@@ -65,15 +65,13 @@ public:
       std::vector<ModelRun> others = otherRuns().find(outsideTests(), own_.unresolved);
       appendAll(reports_, follow(others, runsPerJob));
       appendAll(runs_, others);
-      followStraySizes();
     }
+    if (own_.seen.hasModel && !own_.seen.isPlainFp32)
+      followStraySizes();
 
     addLauncherType(reports_);
     SizeFacts facts = combineReports(reports_);
-    // Where every layer's sizes are known, a stray number is none of them.
-    if (std::ranges::any_of(facts.seen.layers,
-                            [](const auto &layer) { return !layer.second.empty(); }))
-      appendAll(own_.unresolved, strayAsUnresolved(strays_));
+    appendAll(own_.unresolved, strayAsUnresolved(strays_, facts));
     scope_.decideDeviceTests(facts, [&](Arch gpu, const std::set<std::string> &wanted) {
       options_.gpu = gpu;
       std::vector<ModelRun> again;
@@ -137,6 +135,8 @@ private:
   /// Gives each odd number that no script took to a layer to the classes that fit its section.
   void followStraySizes() {
     CodeFiles configs = read(otherRuns().configs());
+    appendAll(configs, read(pythonConfigs_));
+    appendAll(configs, read(otherRuns().unread()));
     CodeFiles code = read(files_);
     auto findStrays = [&] {
       strays_ = findStraySizes(configs, reports_);
@@ -246,11 +246,16 @@ private:
   /// The files that may call a library, and those that import them and use what they define.
   std::vector<std::string> findEntries() {
     std::set<std::string> entries;
-    for (const auto &[file, member] : scope_.members)
+    for (const auto &[file, member] : scope_.members) {
       addCode(file);
+      if (scope_.isPythonConfig(file) && !scope_.isTest(file) &&
+          (namesModelClass(textOf(file)) || mayHoldOddSize(assignmentsIn(textOf(file)))))
+        pythonConfigs_.push_back(file);
+    }
     // Any script of the project may take its sizes from a configuration or job script that is
     // named.
-    if (std::ranges::any_of(scope_.members, [](const auto &member) {
+    if ((pythonConfigs_.size() == files_.size() && !files_.empty()) ||
+        std::ranges::any_of(scope_.members, [](const auto &member) {
           return isJobScript(member.first) ||
                  (isConfigFile(member.first) && path::filename(member.first) != "config.json");
         }))
@@ -272,10 +277,14 @@ private:
       }
     if (!builders.empty() && (isNamed || !entries.empty() || otherRuns().namesLayers()))
       entries.insert(builders.begin(), builders.end());
-    own_.seen.hasModel = !entries.empty();
+    // The classes that a configuration names may all be a library's.
+    own_.seen.hasModel =
+        !entries.empty() || std::ranges::any_of(pythonConfigs_, [&](const std::string &file) {
+          return namesModelClass(textOf(file));
+        });
     auto choosesType = [&](const std::string &file) { return mayChooseType(textOf(file)); };
     // A project that is FP32 throughout has nothing to find.
-    own_.seen.isPlainFp32 = !entries.empty() && !isNamed && !options_.overhead &&
+    own_.seen.isPlainFp32 = own_.seen.hasModel && !isNamed && !options_.overhead &&
                             scope_.settings.gemmWrappers.empty() &&
                             std::ranges::none_of(files_, choosesType) && !otherRuns().chosenType();
     if (entries.empty() || own_.seen.isPlainFp32)
@@ -455,6 +464,7 @@ private:
   Notebooks notebooks_;
   ModelCodeOptions options_;
   std::set<std::string> files_;
+  std::vector<std::string> pythonConfigs_;
   std::optional<OtherRuns> otherRuns_;
   /// Each run has its report at the same index.
   std::vector<ModelRun> runs_;

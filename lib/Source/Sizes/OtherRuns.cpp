@@ -35,6 +35,23 @@ bool isBareScript(const std::string &path, FileSystem &files) {
   return file && file->text().starts_with("#!") && trim(file->line(1).text()).ends_with("sh");
 }
 
+/// A Makefile counts only if it starts Python.
+bool isUnreadConfig(const std::string &path, FileSystem &files) {
+  const SourceFile *file = Libraries::builtin().matches("unread-configs", path::filename(path))
+                               ? files.read(path)
+                               : nullptr;
+  return file && (!path::extension(path).empty() || contains(file->text(), ".py "));
+}
+
+/// gin binds a file by itself, so no option that the script reads can take one.
+bool suits(const ConfigOffer &offer, const std::string &file) {
+  auto format = [](std::string_view extension) {
+    return extension == ".yml" ? ".yaml" : extension;
+  };
+  return !file.ends_with(".gin") &&
+         (offer.extension.empty() || format(offer.extension) == format(path::extension(file)));
+}
+
 /// Where Hydra cannot start without some choice: one that names the offer's file, else the first.
 const ConfigOffer *neededBeside(const ConfigOffer &offer, const std::vector<ConfigOffer> &offers,
                                 FileSystem &files) {
@@ -56,6 +73,8 @@ OtherRuns::OtherRuns(const std::vector<std::string> &paths, std::string root, Fi
   for (const std::string &path : paths)
     if (isJobScript(path) || isBareScript(path, files))
       scripts_.push_back(path);
+    else if (isUnreadConfig(path, files))
+      unread_.push_back(path);
     else if (isConfigFile(path) && !contains(path::relative(root_, path), "/.") &&
              !path::relative(root_, path).starts_with('.'))
       configs_.push_back(path);
@@ -175,8 +194,8 @@ void OtherRuns::addGuesses(const ModelCodeReport &report, const std::vector<std:
     }
     // A file is meant for the scripts that are nearest to it.
     for (const std::string &file : configs_)
-      if ((offer.extension.empty() || (offer.extension == ".json") == file.ends_with(".json")) &&
-          summaryOf(file).sizes > 0 && std::ranges::none_of(takers, [&](const std::string &other) {
+      if (suits(offer, file) && summaryOf(file).sizes > 0 &&
+          std::ranges::none_of(takers, [&](const std::string &other) {
             return foldersInCommon(other, file) > foldersInCommon(report.path, file);
           }))
         consider(offer, file);

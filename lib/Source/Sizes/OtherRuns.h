@@ -11,6 +11,8 @@ public:
   OtherRuns(const std::vector<std::string> &paths, std::string root, FileSystem &files);
 
   const std::vector<std::string> &configs() const { return configs_; }
+  /// Files that may hold sizes in a format that is not followed.
+  const std::vector<std::string> &unread() const { return unread_; }
   /// The first type for Tensor Cores that a configuration file or job script chooses, if any. With
   /// `ofLauncher`, only in what Accelerate or DeepSpeed read.
   ChosenType chosenType(bool ofLauncher = false) const;
@@ -41,6 +43,7 @@ private:
   std::string root_;
   FileSystem &files_;
   std::vector<std::string> configs_;
+  std::vector<std::string> unread_;
   std::vector<std::string> scripts_;
   std::map<std::string, Summary> summaries_;
   /// By entry and `Summary::oddNumbers`.

@@ -2,6 +2,7 @@
 
 #include "Model/Libraries.h"
 #include "Model/Serial.h"
+#include "Source/Python/Filter.h"
 #include "Support/Path.h"
 #include "Support/Strings.h"
 
@@ -47,6 +48,14 @@ bool SizeScope::isSideScript(const std::string &file) const {
   std::string relative = path::relative(directory, file);
   return path::extension(file) == ".py" && contains(relative, "/") &&
          hasPartIn("side-scripts", relative);
+}
+
+bool SizeScope::isPythonConfig(const std::string &file) const {
+  std::string_view text = path::extension(file) == ".py" ? textOf(file) : "";
+  if (text.empty() || text.starts_with("class ") || contains(text, "\nclass "))
+    return false;
+  return namesModelClass(text) ||
+         hasPartIn("config-folders", path::relative(directory, path::parent(file)));
 }
 
 std::string SizeScope::cacheKey() const {

@@ -49,6 +49,8 @@ struct SizeScope {
   /// A benchmark or an example that no build ships. It is run by hand, on the GPU that it was
   /// written for.
   bool isSideScript(const std::string &file) const;
+  /// Python that only holds settings, which a framework such as mmengine or an `exec` loads.
+  bool isPythonConfig(const std::string &file) const;
   /// The settings that a cached result depends on.
   std::string cacheKey() const;
   /// Where a test of the device hides a call that a declared GPU could fail, has `follow` run the

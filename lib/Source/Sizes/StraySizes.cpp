@@ -1,5 +1,6 @@
 #include "Source/Sizes/StraySizes.h"
 
+#include "Source/Python/Filter.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 
@@ -30,6 +31,16 @@ bool explains(const ModelCodeReport &report, const std::string &config, const As
         return true;
     }
   return false;
+}
+
+std::string whatHides(const SourceFile &config) {
+  if (config.path().ends_with(".gin"))
+    return ": gin gives it to its class at run time";
+  if (namesModelClass(config.text()))
+    return ": a registry builds this model at run time";
+  return isConfigFile(config.path()) || isPythonCode(config.path())
+             ? ""
+             : ": sizes are not read from this kind of file";
 }
 
 /// The first line that holds the word and passes the test.
@@ -79,16 +90,34 @@ bool mayBeReplaced(const StraySize &stray, const CodeFiles &code) {
          });
 }
 
-std::vector<Unresolved> strayAsUnresolved(const std::vector<StraySize> &strays) {
+std::vector<Unresolved> strayAsUnresolved(const std::vector<StraySize> &strays,
+                                          const SizeFacts &facts) {
   const Libraries &libraries = Libraries::builtin();
+  bool knowsEveryLayer =
+      !facts.seen.layers.empty() && std::ranges::all_of(facts.seen.layers, [](const auto &layer) {
+        return layer.second.empty();
+      });
+  std::set<std::string> sizeNames;
+  for (const LibraryCall &call : facts.calls)
+    for (const Dimension &dimension : call.dimensions)
+      for (const std::string &name : dimension.size.names)
+        sizeNames.insert(plainKey(name));
+  auto mayBeSize = [&](const StraySize &stray) {
+    const SourceFile &config = *stray.config;
+    if (config.path().ends_with(".gin") || namesModelClass(config.text()))
+      return true;
+    return knowsEveryLayer ? sizeNames.contains(stray.assignment.key) : !facts.seen.layers.empty();
+  };
   std::vector<Unresolved> unresolved;
   std::set<std::string> named;
   for (const StraySize &stray : strays)
     if (const auto &[key, value, offset] = stray.assignment;
         isNamedLikeSize(stray) && parseInteger(value).value_or(0) >= libraries.smallestPaddedSize &&
-        named.insert(concat(key, '=', value)).second)
-      unresolved.push_back({stray.config->span(offset, offset + value.size()).place(),
-                            "this may be an unaligned size, but it was not followed to a layer"});
+        mayBeSize(stray) && named.insert(concat(key, '=', value)).second)
+      unresolved.push_back(
+          {stray.config->span(offset, offset + value.size()).place(),
+           concat("this may be an unaligned size, but it was not followed to a layer",
+                  whatHides(*stray.config))});
   return unresolved;
 }
 

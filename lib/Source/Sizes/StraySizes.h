@@ -21,7 +21,9 @@ std::vector<StraySize> findStraySizes(const CodeFiles &configs,
 bool mayBeReplaced(const StraySize &stray, const CodeFiles &code);
 
 /// Says, once for each key and value, that a number which is named like a size was not followed.
-std::vector<Unresolved> strayAsUnresolved(const std::vector<StraySize> &strays);
+/// Where every layer's sizes are known, one of them must go by that key.
+std::vector<Unresolved> strayAsUnresolved(const std::vector<StraySize> &strays,
+                                          const SizeFacts &facts);
 
 /// Where the number is the length of a published tokenizer that is named beside it, the line of
 /// `code` that checks the two against each other.

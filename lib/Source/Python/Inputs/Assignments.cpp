@@ -30,7 +30,7 @@ std::string plainKey(std::string_view word) {
 }
 
 bool isConfigFile(std::string_view path) {
-  return isOneOf(path::extension(path), {".yaml", ".yml", ".json"});
+  return isOneOf(path::extension(path), {".yaml", ".yml", ".json", ".toml", ".gin"});
 }
 
 bool isJobScript(std::string_view path) {

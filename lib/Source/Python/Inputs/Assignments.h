@@ -3,8 +3,8 @@
 #include "Model/SizeFacts.h"
 #include "Support/SourceFile.h"
 
-/// A look at the `key: value`, `key=value` and `--key value` of YAML, JSON and command lines, with
-/// no parse.
+/// A look at the `key: value`, `key=value` and `--key value` of configuration files and command
+/// lines, with no parse.
 namespace cuarch {
 
 struct Assignment {

@@ -1,6 +1,6 @@
-#include "Build/Machine/Yaml.h"
 #include "Script/Python/Library/Library.h"
 #include "Source/Python/Inputs/Assignments.h"
+#include "Source/Python/Inputs/ConfigFormats.h"
 #include "Source/Python/Inputs/ScriptInputs.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
@@ -28,6 +28,8 @@ Value valueOfYaml(Interpreter &py, const scripts::Value &node) {
   py.heap().spend(1);
   if (node.kind == Kind::Null || node.kind == Kind::Boolean)
     return node.isNull() ? Value::none() : Value::boolean(node.isTrue());
+  if (DoubtRef doubt = node.text.doubt())
+    return Value::unknown(doubt);
   if (node.kind == Kind::Number || node.kind == Kind::String)
     return scalarOfYaml(node.text, node.kind == Kind::Number);
   Values items;
@@ -69,6 +71,16 @@ void ScriptInputs::define() {
   };
   for (const char *name : {"yaml.load", "yaml.safe_load", "yaml.full_load", "yaml.unsafe_load"})
     define(name, [read](const Arguments &args) { return read(args.get(0, "stream")); });
+  for (const char *name : {"tomllib.load", "tomli.load", "toml.load", "tomlkit.load"})
+    define(name, [this](const Arguments &args) { return loadPath(args.get(0, "f")); });
+  for (const char *name :
+       {"tomllib.loads", "tomli.loads", "toml.loads", "tomlkit.loads", "tomlkit.parse"})
+    define(name, [this, read](const Arguments &args) {
+      Span origin = args[0].text().verbatimOrigin();
+      return origin && origin.file->path().ends_with(".toml")
+                 ? read(args[0])
+                 : py_.unknown("its TOML is not a file of the project");
+    });
   py_.defineClass("ruamel.yaml.YAML");
   define("ruamel.yaml.YAML.load", [read](const Arguments &args) { return read(args[1]); });
   define("importlib.resources.files", [this](const Arguments &args) {
@@ -117,16 +129,15 @@ ScriptInputs::Value ScriptInputs::parse(const Text &yaml) {
     return py_.unknown(concat("it comes from a file of over ", maxConfigBytes >> 10, " KiB"));
   Span whole = yaml.verbatimOrigin();
   bool isFile = whole && yaml.size() == whole.file->text().size();
-  auto read = [&](const auto &...) { return scripts::parseYaml(yaml); };
   scripts::Value tree;
   try {
-    tree = isFile ? whole.file->parsed<scripts::Value>(read) : read();
+    tree = isFile ? configTreeOf(*whole.file) : scripts::parseYaml(yaml);
   } catch (const script::EvaluationError &error) {
     if (isFile)
       report_.facts.unresolved.push_back(
           {error.place ? error.place.place() : Place{whole.file->path()},
            error.reason + ", so its sizes are not checked"});
-    return py_.unknown("its YAML is not understood");
+    return py_.unknown("its configuration is not understood");
   }
   return valueOfYaml(py_, tree);
 }

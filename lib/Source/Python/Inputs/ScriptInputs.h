@@ -7,6 +7,7 @@
 ///
 ///   ScriptInputs   models the libraries that read them: YAML (DataFiles), OmegaConf and its like
 ///                  (OmegaConf, Interpolation), Hydra, and command lines (CommandLine)
+///   ConfigFormats  reads YAML, TOML, gin and Python's literals into one kind of tree
 ///   JobScripts     finds the commands that shell and Slurm scripts start
 ///   Notebook       gives the Python of a notebook, through PlacedJson
 ///   Assignments    a quick look at keys and values, which picks the files worth a run
@@ -24,7 +25,7 @@ public:
   void define();
   /// The file at a path from the working folder or, failing that, from a folder above it.
   const SourceFile *findFile(const Value &path);
-  /// The dicts and lists of a YAML or JSON file.
+  /// The dicts and lists of a configuration file.
   Value load(const SourceFile &file);
   /// The type that the arguments, or a file that was read, switch the model to.
   ChosenType precision() const;
