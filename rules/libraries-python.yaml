@@ -59,6 +59,13 @@ calls:
   - {names: timm.Mlp, action: block, library: torch, arguments: in_features=in hidden_features=out}
   - {names: timm.Attention timm.Block, action: block, library: torch, arguments: dim=in num_heads=heads}
   - {names: mamba_ssm.Mamba mamba_ssm.Mamba2, action: block, library: torch, arguments: d_model=in * device dtype=type}
+  # Source: mmcv/cnn/bricks/conv_module.py and transformer.py.
+  - names: mmcv.ConvModule
+    action: block
+    library: torch-convolution
+    arguments: in_channels=in out_channels=out kernel_size=kernel _ _ _ groups
+  - {names: mmcv.FFN, action: block, library: torch, arguments: embed_dims=in feedforward_channels=out}
+  - {names: mmcv.MultiheadAttention, action: block, library: torch, arguments: embed_dims=in num_heads=heads}
 
   # Products.
   - names: torch.matmul torch.mm torch.bmm torch.Tensor.matmul torch.Tensor.mm torch.Tensor.bmm
@@ -122,7 +129,7 @@ calls:
 words:
   # A file is run where it has one of `python-libraries` and one of `python-hints`, or imports one
   # that does.
-  python-libraries: torch cudnn transformer_engine flash_attn transformers
+  python-libraries: torch cudnn transformer_engine flash_attn transformers mmcv
   python-hints: >
     Linear( Linear) Linear, nn.Linear te.Linear
     .linear( Conv1d Conv2d Conv3d ConvTranspose .conv1d( .conv2d( .conv3d( conv_fprop .matmul(
@@ -131,6 +138,7 @@ words:
     einsum( LSTM( GRU( RNN( LazyConv2d DotProductAttention
     .from_config( resize_token_embeddings( attn_implementation= ForCausalLM( ForMaskedLM( LMHeadModel(
     ForConditionalGeneration( ForPreTraining( nn.Transformer( mamba_ssm timm.models.vision_transformer
+    ConvModule( FFN(
   # With a configuration class of Hugging Face's, one of these may make a model.
   python-model-hints: Model( Classification( Answering( Modeling(
   # A script with one of these may build a model that only its configuration names.
@@ -231,7 +239,7 @@ words:
   size-settings: "*dim *dims *dim_* *channel* *width* *hidden* *embd* *embed* d_* *vocab* *intermed* *inner* *ffn* *units *features *emb"
   layer-settings: >
     dim dims *_dim *_dims width widths *channels *hidden *hidden_size *embd d_model d_ff d_inner *vocab* *intermediate_size
-    *embedding_size *units
+    *embedding_size *latent_size *units
   width-settings: "dim *embed_dim *embed_dims *hidden_size *hidden_dim *embd d_model *width"
   head-settings: "*heads *n_head nhead"
   not-size-settings: >

@@ -56,6 +56,11 @@ const Node *constructorOf(const Node &definition) {
   return found != definition[1].children.end() && found->is(NodeKind::Function) ? &*found : nullptr;
 }
 
+/// Whether it has a `**kwargs`, which most often goes on to a base class.
+bool takesAnyKeyword(const Node &function) {
+  return !function[0].children.empty() && function[0].children.back().name.starts_with("**");
+}
+
 /// The `key` of each `parameter.key`, `parameter["key"]` and `parameter.get("key")`.
 std::set<std::string> keysReadFrom(const std::string &parameter, const Node &function) {
   std::set<std::string> keys;
@@ -93,7 +98,7 @@ size_t fitAsKeywords(const Enclosure &level, const Node &definition, const Node 
     parameters.insert(parameter.name);
   size_t common = keysInCommon(level, parameters);
   if (std::string target = targetOf(level); !target.empty())
-    return target == definition.name ? common * manyKeys : 0;
+    return target == definition.name ? (common + takesAnyKeyword(function)) * manyKeys : 0;
   size_t keys = level.mapping->entries().size();
   return common >= 2 && (common * 3 >= keys * 2 || (common >= manyKeys && common * 3 >= keys))
              ? common
@@ -131,12 +136,15 @@ std::vector<SectionUse> findSectionUses(const SourceFile &config, size_t offset,
   size_t least =
       Libraries::builtin().matches("size-settings", toLower(levels[0].key)) ? 1 : manyKeys;
   std::multimap<size_t, SectionUse, std::greater<>> byFit;
+  const std::string target = targetOf(levels[0]);
   for (const SourceFile *file : code) {
-    if (!contains(file->text(), levels[0].key))
+    if (!contains(file->text(), levels[0].key) &&
+        (target.empty() || !contains(file->text(), target)))
       continue;
     for (const Node &definition : syntaxOf(*file).root.children) {
       const Node *function = constructorOf(definition);
-      if (!function || !contains(function->span.text(), levels[0].key))
+      if (!function ||
+          (!contains(function->span.text(), levels[0].key) && definition.name != target))
         continue;
       auto add = [&](size_t fit, const Enclosure &level, const std::string &parameter) {
         // Of two that fit alike, the one that makes layers itself is the surer.
@@ -185,6 +193,11 @@ void Torch::callWithSection(const SectionUse &use) {
         arguments.keywords.emplace_back(parameter.name,
                                         inputs_.asRecord(section, peek(py_, parameter[1], module)));
     }
+    if (use.parameter.empty() && entries->table().find("_target_") &&
+        takesAnyKeyword(*constructorOf(*definition)))
+      for (const auto &[key, value] : entries->table().entries())
+        if (!key.str().starts_with('_') && !arguments.keyword(key.str()))
+          arguments.keywords.emplace_back(key.str(), value);
     py_.callWithUnknowns(callee, arguments);
   });
 }

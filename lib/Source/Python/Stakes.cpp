@@ -39,7 +39,8 @@ double Torch::multiplicationsOf(const std::string &name, const CallPattern &patt
     for (const Value &side : kernel.object()->items())
       window *= number(side);
   else if (kernel)
-    window = std::pow(number(kernel), name[name.size() - 2] - '0');
+    window =
+        std::pow(number(kernel), isDigit(name[name.size() - 2]) ? name[name.size() - 2] - '0' : 2);
   return in * size("out") * window / std::max(size("groups"), 1.0);
 }
 

@@ -64,7 +64,8 @@ void Torch::defineMethod(const std::string &name, Method method) {
 std::optional<bool> Torch::isInstalled(std::string_view package) {
   if (holds(otherMakers("absent"), package))
     return false;
-  return isOneOf(package, {"torch", "numpy"}) ? std::optional(true) : std::nullopt;
+  // A project's folder of gin's files is no package.
+  return isOneOf(package, {"torch", "numpy", "gin"}) ? std::optional(true) : std::nullopt;
 }
 
 Value Torch::callExternal(Interpreter &, const std::string &name, const Arguments &args) {

@@ -74,8 +74,13 @@ std::vector<Assignment> assignmentsIn(std::string_view text) {
 std::string keyBefore(Span value) {
   const std::string &text = value.file->text();
   size_t end = value.begin;
-  while (end > 0 && !isLetter(text[end - 1]))
-    --end;
+  while (end > 0 && !isLetter(text[end - 1])) {
+    // A list's earlier lines may end in comments.
+    if (text[--end] == '\n') {
+      Span line = value.file->line(value.file->lineOf(end));
+      end = std::min(end, line.begin + std::min(line.text().find('#'), line.text().size()));
+    }
+  }
   size_t begin = end;
   while (begin > 0 && (isIdentifierChar(text[begin - 1]) || text[begin - 1] == '-'))
     --begin;
