@@ -3,9 +3,11 @@
 #include "Support/Collections.h"
 #include "Support/Path.h"
 #include "Support/WorkerPool.h"
+#include "Verify/CMakeRules.h"
 #include "Verify/CommandLines.h"
 #include "Verify/Interception.h"
 #include "Verify/OutputWatcher.h"
+#include "Verify/Planning.h"
 #include "Verify/Torch.h"
 
 namespace cuarch {
@@ -193,12 +195,8 @@ private:
     for (const Expectation::Planned &target : expectation_.targets())
       if (!target.output.empty())
         run_.named.push_back({target.name, target.output});
-    // The rules of a build that compiles no CUDA can only have fetched any that their files hold.
     for (const std::string &file : ruleOutputs_)
-      if (watcher_.isUntouched(file) && !expectation_.targets().empty())
-        run_.named.push_back({"", file});
-      else
-        run_.made.push_back(file);
+      nameRuleOutput(file);
     // A build of some targets says nothing of the others, unless it had nothing else to show.
     const bool buildsAll = buildsDefaultTargets(command);
     if (cmakeFolder && (buildsAll || std::ranges::none_of(run_.calls, &NvccCall::compiles)))
@@ -222,29 +220,64 @@ private:
     return std::nullopt;
   }
 
-  /// CMake's file API leaves out what custom commands make, which is how cubins and PTX are made.
+  void nameRuleOutput(const std::string &file) {
+    // The rules of a build that compiles no CUDA can only have fetched any that their files hold.
+    if (watcher_.isUntouched(file) && !expectation_.targets().empty())
+      run_.named.push_back({"", file});
+    else
+      run_.made.push_back(file);
+  }
+
   void nameCMakeOutputs(const std::string &folder) {
+    if (!cmakeFolders_.insert(realPath(folder)).second)
+      return;
     const std::optional<std::vector<NamedOutput>> targets = readCMakeTargets(folder);
     if (targets)
       appendAll(run_.named, *targets);
+    const auto isScratch = [](const std::string &file) {
+      return contains(file, "/CMakeFiles/") || contains(file, "/_deps/");
+    };
     for (const DiskFile &file : possibleOutputsUnder(folder)) {
+      // A custom command often writes these without declaring them.
       const bool isImage = isOneOf(path::extension(file.path), {".cubin", ".fatbin", ".ptx"});
-      if ((!targets || (isImage && watcher_.isUntouched(file.path))) &&
-          !contains(file.path, "/CMakeFiles/") && !contains(file.path, "/_deps/") &&
+      if ((!targets || (isImage && watcher_.isUntouched(file.path))) && !isScratch(file.path) &&
           readIfDeviceCode(file.path))
         run_.named.push_back({"", file.path});
     }
+    const CMakeRules rules = readCMakeRules(folder, environment_);
+    for (const std::string &file : rules.outputs)
+      if (!isScratch(file))
+        nameRuleOutput(file);
+    for (const std::string &command : rules.commands) {
+      const Arguments inner = cmakeFoldersIn(command, folder);
+      for (const std::string &each : inner)
+        nameCMakeOutputs(each);
+      if (inner.empty() && mayRunMake(command))
+        nameOutputsOfLine(command, folder);
+    }
   }
 
-  void nameNinjaOutputs(Arguments command) {
+  void nameOutputsOfLine(const std::string &line, const std::string &folder) {
+    Recipe inner = recipe_;
+    inner.kind = Kind::Command;
+    inner.directory = folder;
+    inner.arguments = {"sh", "-c", line};
+    FileSystem files;
+    const Build plan = planRecipe(inner, /*honourCache=*/false, files);
+    for (const Configuration &configuration : plan.configurations) {
+      for (const Target &target : configuration.reading.targets)
+        if (!target.output.empty())
+          run_.named.push_back({target.name, target.output});
+      appendAll(run_.made, configuration.reading.ruleOutputs);
+    }
+  }
+
+  void nameNinjaOutputs(const Arguments &command) {
     const Arguments folders = optionValues(command, {"-C"});
     const std::string folder =
         path::resolve(recipe_.directory, folders.empty() ? "." : folders.back());
-    appendAll(command, Arguments{"-t", "targets", "all"});
-    for (const std::string &line :
-         split(capture({command, recipe_.directory, environment_}).output, '\n'))
-      if (const size_t colon = line.rfind(": "); colon != line.npos && !line.ends_with(": phony"))
-        run_.named.push_back({"", path::resolve(folder, line.substr(0, colon))});
+    for (const std::string &file : ninjaOutputs({command, recipe_.directory, environment_}, folder))
+      run_.named.push_back({"", file});
   }
 
   void collect() {
@@ -308,6 +341,8 @@ private:
   Environment environment_;
   OutputWatcher watcher_;
   std::set<std::string> ruleOutputs_;
+  /// The real paths of those whose outputs are named.
+  std::set<std::string> cmakeFolders_;
   BuildRun run_;
 };
 

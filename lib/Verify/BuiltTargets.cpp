@@ -21,6 +21,11 @@ std::set<uint64_t> compiledFor(const Target &target, const BuildRun &run) {
   return digests;
 }
 
+/// A plain nvcc command is never up to date, so one that did not run was not meant to.
+bool mayBeUpToDate(const PlannedTarget &planned, FileSystem &files) {
+  return planned.configuration.invocation.kind != BuildKind::Nvcc && !mayBeLeftOut(planned, files);
+}
+
 } // namespace
 
 BuiltTargets findBuiltTargets(const BuildPlan &plan, const Outputs &outputs, const BuildRun &run) {
@@ -55,13 +60,29 @@ BuiltTargets findBuiltTargets(const BuildPlan &plan, const Outputs &outputs, con
   }
 
   // Code that was up to date, in a file that names no target, can be that of any that the build
-  // must make. A plain nvcc command is never up to date, so it must have run.
+  // must make.
   FileSystem files;
   for (const PlannedTarget &planned : plan.targets())
-    if (!unclaimed.empty() && !built.contains(planned.ref) &&
-        planned.configuration.invocation.kind != BuildKind::Nvcc && !mayBeLeftOut(planned, files))
+    if (!unclaimed.empty() && !built.contains(planned.ref) && mayBeUpToDate(planned, files))
       built[planned.ref] = unclaimed;
   return built;
+}
+
+std::set<TargetRef> findMissingTargets(const BuildPlan &plan, const BuiltTargets &built,
+                                       const BuildRun &run) {
+  std::set<TargetRef> missing;
+  FileSystem files;
+  for (const PlannedTarget &planned : plan.targets()) {
+    const BuildKind kind = planned.configuration.invocation.kind;
+    // A condition that cuarch could not decide may leave a target out. CMake says which it has, and
+    // setuptools is forced to make all that it has.
+    const bool exists = kind == BuildKind::CMake
+                            ? holds(run.named, planned.target.name, &NamedOutput::target)
+                            : kind == BuildKind::Make;
+    if (exists && !built.contains(planned.ref) && mayBeUpToDate(planned, files))
+      missing.insert(planned.ref);
+  }
+  return missing;
 }
 
 } // namespace cuarch

@@ -42,21 +42,35 @@ bool predictsFailure(const Finding &finding) {
   return finding.level >= traitsOf(finding.rule).blocksProofFrom;
 }
 
-void proveFindings(const Prediction &prediction, const BuiltTargets &built, Proof &proof) {
+void proveFindings(const Prediction &prediction, const BuiltTargets &built,
+                   const std::set<TargetRef> &missing, Proof &proof) {
   std::vector<Proof::Problem> problems;
   std::set<std::string> overruled;
   for (const Finding &finding : prediction.findings) {
     const auto standsIn = [&](TargetRef ref) {
       return built.contains(ref) && touchesDeclaredGpu(finding, prediction.plan.at(ref));
     };
-    if (!predictsFailure(finding) ||
-        !(finding.targets.empty() || std::ranges::any_of(finding.targets, standsIn)))
+    if (!predictsFailure(finding))
       continue;
+    const std::string_view rule = ruleInfo(finding.rule).name;
+    if (!finding.targets.empty() && std::ranges::none_of(finding.targets, standsIn)) {
+      const auto unread = std::ranges::find_if(finding.targets, [&](TargetRef ref) {
+        return missing.contains(ref) && touchesDeclaredGpu(finding, prediction.plan.at(ref));
+      });
+      if (unread != finding.targets.end() &&
+          traitsOf(finding.rule).stops == RuleTraits::Stops::Nothing)
+        problems.push_back({.kind = Proof::Problem::Kind::NotRead,
+                            .message = concat("no output holds the code of ",
+                                              prediction.plan.at(*unread).target.name, ", and ",
+                                              finding.message, " [", rule, ']'),
+                            .place = finding.place,
+                            .advice = "clean the build and run it again"});
+      continue;
+    }
     // The step "gpus" has reported it for the built file.
     if (finding.rule == Rule::GpuNotCovered &&
         resultOf(proof, "gpus") == Proof::Step::Result::Failed)
       continue;
-    const std::string_view rule = ruleInfo(finding.rule).name;
     if (isSettled(finding, proof))
       overruled.emplace(rule);
     else
@@ -67,6 +81,12 @@ void proveFindings(const Prediction &prediction, const BuiltTargets &built, Proo
                           .advice = concat("mend it, or accept it with the comment cuarch: ignore[",
                                            rule, "] or a --baseline")});
   }
+  std::vector<std::string> unseen;
+  for (const TargetRef ref : missing)
+    appendNew(unseen, prediction.plan.at(ref).target.name);
+  if (!unseen.empty() && problems.empty())
+    proof.notes.push_back(concat("the build files have ", listInWords(unseen),
+                                 ", whose code is in no output and is not proved"));
   if (!overruled.empty() && proof.verified())
     proof.notes.push_back(concat("what was built does not bear out the errors of ",
                                  listInWords({overruled.begin(), overruled.end()})));

@@ -2,7 +2,36 @@
 
 #include "Project/IgnoreComments.h"
 
+#include <algorithm>
+#include <functional>
+
 namespace cuarch {
+
+Prediction revised(const Prediction &before, Prediction after) {
+  const auto isOfSources = [](const Finding &finding) {
+    return traitsOf(finding.rule).input == RuleTraits::Input::Sources;
+  };
+  const auto isOpen = [&](TargetRef ref) {
+    return std::ranges::any_of(after.plan.at(ref).target.sources, [&](const Source &source) {
+      return after.openSources.contains(source.path);
+    });
+  };
+  std::erase_if(after.findings, std::not_fn(isOfSources));
+  std::set<std::pair<Rule, Place>> found;
+  for (const Finding &finding : after.findings)
+    found.emplace(finding.rule, finding.place);
+  for (const Finding &finding : before.findings)
+    if (!isOfSources(finding) || (!found.contains({finding.rule, finding.place}) &&
+                                  std::ranges::any_of(finding.targets, isOpen)))
+      after.findings.push_back(finding);
+  std::set<std::pair<TargetRef, Place>> launched;
+  for (const KernelLaunch &launch : after.launches)
+    launched.emplace(launch.target, launch.step.place);
+  for (const KernelLaunch &launch : before.launches)
+    if (isOpen(launch.target) && !launched.contains({launch.target, launch.step.place}))
+      after.launches.push_back(launch);
+  return after;
+}
 
 std::vector<KernelLaunch> launchesToJudge(const BuildPlan &plan,
                                           const std::map<TargetRef, HostPaths> &hostPaths,

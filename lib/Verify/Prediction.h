@@ -22,9 +22,14 @@ struct Prediction {
   /// Without those that an ignore comment or the baseline accepts.
   std::vector<Finding> findings;
   std::vector<KernelLaunch> launches;
+  std::set<std::string> openSources;
 
   const Build &build() const { return plan.builds.front(); }
 };
+
+/// What stands once the sources have been read again, as `after`, with the same `TargetRef`s. The
+/// findings on flags stay those of the build files. A target that is open now keeps what was known.
+Prediction revised(const Prediction &before, Prediction after);
 
 /// The launches that are left for the built code to judge: not those that `findings` already speak
 /// of, nor those for which `resource-limit` is ignored.

@@ -78,15 +78,15 @@ void noteUndeclaredToolkit(const BuildRun &run, const Recipe &recipe, Proof &pro
 
 } // namespace
 
-Proof buildAndProve(Recipe recipe, const Prediction &expected,
-                    const std::function<Prediction(const Recipe &)> &predict,
-                    const Console &console) {
-  const BuildRun run = runBuild(recipe, expected.build(), console);
+Proof buildAndProve(Recipe recipe, const Prediction &expected, const Predictor &predictor,
+                    CallHistory &history, const Console &console) {
+  BuildRun run = runBuild(recipe, expected.build(), console);
+  updateHistory(history, run.calls);
   Proof proof = recordOf(run, recipe);
   const bool asExpected =
       !run.compiler || (recipe.compiler && recipe.compiler->version == run.compiler->version);
   recipe.compiler = run.compiler;
-  const Prediction &prediction = asExpected ? expected : predict(recipe);
+  const Prediction &prediction = asExpected ? expected : predictor.predict(recipe);
   Expectation expectation(prediction.build(), recipe.retarget);
   expectation.addCalls(run.calls);
 
@@ -124,9 +124,13 @@ Proof buildAndProve(Recipe recipe, const Prediction &expected,
   const AssembledKernels assembled =
       provePtx(artifacts, findAssembler(run.compiler, recipe.environment), recipe.jobs, proof);
   proveLoading(artifacts, proof);
-  const BuiltTargets built = findBuiltTargets(prediction.plan, outputs, run);
-  proveLaunches(prediction, built, artifacts, assembled, proof);
-  proveFindings(prediction, built, proof);
+
+  std::vector<NvccCall> behind = callsBehind(outputs, run, history, proof);
+  const Prediction asBuilt = predictor.revise(prediction, behind);
+  appendAll(run.calls, behind);
+  const BuiltTargets built = findBuiltTargets(asBuilt.plan, outputs, run);
+  proveLaunches(asBuilt, built, artifacts, assembled, proof);
+  proveFindings(asBuilt, built, findMissingTargets(asBuilt.plan, built, run), proof);
   return proof;
 }
 

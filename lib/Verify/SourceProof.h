@@ -14,8 +14,9 @@ void proveLaunches(const Prediction &prediction, const BuiltTargets &built,
 /// Whether a finding is grave enough to keep a build from being verified.
 bool predictsFailure(const Finding &finding);
 
-/// Requires that no such finding stands for a declared GPU in a target that was built. It comes
-/// after the steps that have the last word on some.
-void proveFindings(const Prediction &prediction, const BuiltTargets &built, Proof &proof);
+/// Requires that no such finding stands for a declared GPU in a target that was built, or is
+/// `missing`. It comes after the steps that have the last word on some.
+void proveFindings(const Prediction &prediction, const BuiltTargets &built,
+                   const std::set<TargetRef> &missing, Proof &proof);
 
 } // namespace cuarch

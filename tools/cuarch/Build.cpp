@@ -6,9 +6,11 @@
 #include "Report/Findings.h"
 #include "Report/Sources.h"
 #include "Run/Baselines.h"
+#include "Run/Cache.h"
 #include "Run/Toolchain/Preflight.h"
 #include "Support/Collections.h"
 #include "Support/FileKinds.h"
+#include "Support/Walk.h"
 #include "Verify/Planning.h"
 #include "Verify/Prover.h"
 #include "Verify/SourceProof.h"
@@ -70,6 +72,14 @@ Analysis analysePlan(const Build &plan, const Request &request, FileSystem &file
   return analyse(std::move(project), request, files);
 }
 
+std::set<std::string> openSourcesOf(const Analysis &analysis) {
+  std::set<std::string> open;
+  for (const JudgedSource &source : analysis.sources)
+    if (!source.verdict.gaps().empty())
+      open.insert(source.path);
+  return open;
+}
+
 /// The errors that would fail this very build. One under another toolkit, or in a build that is not
 /// being run, is shown and stops nothing.
 std::vector<Finding> blockersIn(const Prediction &prediction, FileSystem &files) {
@@ -126,11 +136,44 @@ public:
                    renderUnresolved(found_.unresolved, terminal_),
                    renderSourceSummary(found_.sources, terminal_)));
 
-    return report(blockers.empty() ? buildAndProve(recipe, prediction, predict, console())
+    return report(blockers.empty() ? prove(recipe, prediction, predict)
                                    : stoppedBy(blockers, recipe));
   }
 
 private:
+  Proof prove(const Recipe &recipe, const Prediction &prediction,
+              const std::function<Prediction(const Recipe &)> &predict) {
+    Cache cache(request_.useCache ? Cache::defaultFolder() : "", files_);
+    const std::string key = serialise(std::string("nvcc commands"), recipe.directory,
+                                      recipe.buildFolder, recipe.preset, recipe.arguments);
+    auto history = deserialise<CallHistory>(cache.find(key).value_or(serialise(CallHistory{})));
+    const auto revise = [&](const Prediction &before, const std::vector<NvccCall> &calls) {
+      return readAsBuilt(before, calls, recipe.retarget);
+    };
+    Proof proof = buildAndProve(recipe, prediction, {predict, revise}, history, console());
+    cache.store(key, {serialise(history)});
+    return proof;
+  }
+
+  /// The build may have written headers. A source for which nothing has changed is in the cache.
+  Prediction readAsBuilt(const Prediction &before, const std::vector<NvccCall> &calls,
+                         bool retarget) {
+    for (const SourceFile *file : files_.inMemory())
+      if (!diskFile(file->path()))
+        builtFiles_.put(file->path(), file->text());
+    Analysis analysis =
+        analysePlan(withRecordedFlags(before, calls, retarget, builtFiles_), request_, builtFiles_);
+    std::vector<KernelLaunch> launches =
+        launchesToJudge(analysis.project.plan, analysis.hostPaths, analysis.findings, builtFiles_);
+    dropBaselined(analysis, builtFiles_);
+    std::set<std::string> open = openSourcesOf(analysis);
+    Prediction after =
+        revised(before, {std::move(analysis.project.plan), std::move(analysis.findings),
+                         std::move(launches), std::move(open)});
+    addGraveFindings(after.findings);
+    return after;
+  }
+
   void checkAndFix(Project project) {
     Analysis analysis = analyse(std::move(project), request_, files_);
     if (options_.fix) {
@@ -140,7 +183,7 @@ private:
       found_.fixed = outcome.fixed;
     }
     attachFixes(analysis, request_, files_);
-    dropBaselined(analysis);
+    dropBaselined(analysis, files_);
     found_.findings = analysis.findings;
     found_.unresolved = analysis.unresolved;
     found_.sources = analysis.sources;
@@ -156,18 +199,19 @@ private:
          checkInstalledTools(recipe, analysis.project.plan, analysis.sources, files_))
       if (!holds(analysis.findings, finding.cause, &Finding::cause))
         analysis.findings.push_back(std::move(finding));
-    dropBaselined(analysis);
+    dropBaselined(analysis, files_);
     if (checksProject)
       addGraveFindings(analysis.findings);
     else
       found_ = {.findings = analysis.findings,
                 .unresolved = analysis.unresolved,
                 .sources = analysis.sources};
-    return {std::move(analysis.project.plan), std::move(analysis.findings), std::move(launches)};
+    return {std::move(analysis.project.plan), std::move(analysis.findings), std::move(launches),
+            openSourcesOf(analysis)};
   }
 
-  void dropBaselined(Analysis &analysis) {
-    Baselines(options_.baseline, analysis.project, files_).dropHeld(analysis.findings);
+  void dropBaselined(Analysis &analysis, FileSystem &files) const {
+    Baselines(options_.baseline, analysis.project, files).dropHeld(analysis.findings);
   }
 
   void addGraveFindings(const std::vector<Finding> &findings) {
@@ -203,6 +247,8 @@ private:
   Terminal terminal_;
   bool asJson_;
   FileSystem files_;
+  /// The disk as the build left it.
+  FileSystem builtFiles_;
   BuildFindings found_;
 };
 
