@@ -10,7 +10,9 @@ namespace cuarch {
 namespace {
 
 bool leadsOn(const HostStep &step) {
-  return step.kind != HostStep::Kind::OptIn && step.from != step.to;
+  using enum HostStep::Kind;
+  return (step.kind == Call || step.kind == Launch || step.kind == ClusterLaunch) &&
+         step.from != step.to;
 }
 
 GpuMask gpusIn(const std::map<std::string, GpuMask> &reaching, const std::string &function) {
@@ -116,6 +118,14 @@ GpuMask gpusThatCouldLoad(Arch virtualArch) {
 }
 
 HostPaths::HostPaths(std::vector<HostStep> steps) : steps_(std::move(steps)) {
+  const Functions decided = targetsOf(HostStep::Kind::Decides);
+  Functions doubted;
+  for (const HostStep &step : steps_)
+    if (step.kind == HostStep::Kind::Relies && decided.contains(step.to))
+      doubted.insert(step.from);
+  for (HostStep &step : steps_)
+    if (doubted.contains(step.from))
+      step.gpus = 0;
   const Functions entries = findCyclicEntries(steps_);
   reaching_ = propagate(steps_, entries, &HostStep::gpus);
   possiblyReaching_ = propagate(steps_, entries, &HostStep::possibleGpus);
@@ -129,20 +139,44 @@ GpuMask HostPaths::gpusPossiblyReaching(const std::string &function) const {
   return gpusIn(possiblyReaching_, function);
 }
 
-std::set<std::string> HostPaths::entriesTo(const std::set<std::string> &functions) const {
+Functions HostPaths::targetsOf(HostStep::Kind kind) const {
+  Functions found;
+  for (const HostStep &step : steps_)
+    if (step.kind == kind)
+      found.insert(step.to);
+  return found;
+}
+
+Functions HostPaths::onWayTo(const std::set<std::string> &functions) const {
   if (functions.empty())
     return {};
   Calls callers;
   for (const HostStep &step : steps_)
     if (leadsOn(step) && step.possibleGpus)
       callers[step.to].push_back(step.from);
+  return closureOf({functions.begin(), functions.end()}, callers);
+}
+
+std::set<std::string> HostPaths::entriesTo(const std::set<std::string> &functions) const {
+  const Functions offered = targetsOf(HostStep::Kind::Offers);
   std::set<std::string> entries;
-  for (std::string_view function : closureOf({functions.begin(), functions.end()}, callers))
-    if (const auto known = reaching_.find(std::string(function));
-        // Another file makes its own instantiation of a template, and has the steps to it.
-        known == reaching_.end() || (known->second != everyGpu && !contains(function, "<")))
+  for (std::string_view function : onWayTo(functions)) {
+    const auto known = reaching_.find(std::string(function));
+    // Otherwise another file makes its own instantiation, and has the steps to it.
+    const bool isShared = !contains(function, "<") || offered.contains(function);
+    if (known == reaching_.end() || (known->second != everyGpu && isShared))
       entries.emplace(function);
+  }
   return entries;
+}
+
+std::set<std::string> HostPaths::reliedOnBy(const std::set<std::string> &functions) const {
+  const Functions onWay = onWayTo(functions);
+  std::set<std::string> names;
+  for (const HostStep &step : steps_)
+    if (step.kind == HostStep::Kind::Relies && onWay.contains(step.from) && gpusReaching(step.from))
+      names.insert(step.to);
+  return names;
 }
 
 } // namespace cuarch

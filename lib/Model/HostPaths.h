@@ -41,6 +41,13 @@ struct HostStep {
     OptIn,
     /// It launches the kernel in clusters. Its masks hold only GPUs that have none.
     ClusterLaunch,
+    /// It gets to its other steps past a function or a variable that another file may decide. `to`
+    /// is that name alone.
+    Relies,
+    /// Some file decides what goes by the name `to` with a test of the device. `from` is empty.
+    Decides,
+    /// `to` is instantiated for other files to call. `from` is empty.
+    Offers,
   };
 
   Kind kind = Kind::Call;
@@ -79,8 +86,13 @@ public:
   /// The functions from which the paths to any of `functions` start, and those on the way that
   /// turn out to have a test before them. A caller in another file would change what gets there.
   std::set<std::string> entriesTo(const std::set<std::string> &functions) const;
+  /// The names on which those paths rely.
+  std::set<std::string> reliedOnBy(const std::set<std::string> &functions) const;
 
 private:
+  std::set<std::string_view> onWayTo(const std::set<std::string> &functions) const;
+  std::set<std::string_view> targetsOf(HostStep::Kind kind) const;
+
   std::vector<HostStep> steps_;
   std::map<std::string, GpuMask> reaching_;
   std::map<std::string, GpuMask> possiblyReaching_;

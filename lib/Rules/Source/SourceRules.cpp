@@ -112,6 +112,7 @@ std::vector<Finding> doubtfulLaunches(const PlannedTarget &planned, const Target
   if (std::ranges::none_of(facts.paths.steps(), isUndecided))
     return {};
   std::vector<HostStep> steps = facts.paths.steps();
+  std::erase_if(steps, [](const HostStep &step) { return step.kind == HostStep::Kind::Decides; });
   for (HostStep &step : steps)
     step.gpus = step.possibleGpus;
   const HostPaths lenient(std::move(steps));
@@ -126,8 +127,8 @@ bool isCompileFault(const Finding &finding) {
          (finding.rule == Rule::ResourceLimit && finding.cause == "static");
 }
 
-std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const TargetFacts &facts,
-                                        bool withLaunches) {
+std::set<std::string> functionsInQuestion(const PlannedTarget &planned, const TargetFacts &facts,
+                                          bool withLaunches) {
   std::set<std::string> kernels;
   for (const SourceFacts *source : facts.sources)
     for (const auto &[arch, device] : source->device)
@@ -144,8 +145,13 @@ std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const Targ
   for (const HostStep &step : facts.paths.steps())
     if (isJudged(step) && facts.paths.gpusReaching(step))
       kernels.insert(step.from);
+  return kernels;
+}
 
-  std::set<std::string> entries = facts.paths.entriesTo(kernels);
+std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const TargetFacts &facts,
+                                        bool withLaunches) {
+  std::set<std::string> entries =
+      facts.paths.entriesTo(functionsInQuestion(planned, facts, withLaunches));
   // A source that was not read may hold the kernel's opt-in.
   for (const HostStep &step : facts.paths.steps())
     if (!facts.isComplete && step.kind == HostStep::Kind::Launch && step.bytes.value_or(0) > 0)

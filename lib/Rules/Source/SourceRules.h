@@ -34,6 +34,9 @@ bool isCompileFault(const Finding &finding);
 /// `bad-arch-guard`, which needs no target.
 Finding describeGuardFault(const GuardFault &fault);
 
+/// The kernels and host functions that have something to report if a GPU gets there.
+std::set<std::string> functionsInQuestion(const PlannedTarget &planned, const TargetFacts &facts,
+                                          bool withLaunches);
 /// The functions from which the host gets to something that a rule would report, or `withLaunches`
 /// to a launch of constant size. Their callers in other files could still turn a GPU away.
 std::set<std::string> entriesInQuestion(const PlannedTarget &planned, const TargetFacts &facts,

@@ -9,6 +9,7 @@
 
 namespace cuarch {
 
+class Mentions;
 struct PackedFacts;
 
 /// The facts of a project's CUDA sources. Each source is one job, whatever the number of targets,
@@ -89,7 +90,12 @@ private:
   void analyse(const Watcher &watch);
   void take(Entry &entry, PackedFacts packed);
   void sweepSpecificArchs();
+  /// With the include folders that its own analysis inferred, if it had one.
+  Source asAnalysed(const Source &source, const PlannedTarget &planned) const;
   void findCallers();
+  void followCalls(Mentions &mentions);
+  /// Reads the files that may set, by a test of the device, what the way to a launch relies on.
+  void findDecisions(Mentions &mentions);
   void confirm(const Request &request, FileSystem &files);
 
   /// What it is made from, for as long as the constructor runs.

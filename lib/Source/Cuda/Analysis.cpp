@@ -254,6 +254,16 @@ private:
   bool isSmall_ = true;
 };
 
+std::unique_ptr<Scan> hostScanOf(const Source &source, bool isCuda, const Toolkit &toolkit,
+                                 FileSystem &files, Computed &inputs) {
+  return scanOf({.path = source.path,
+                 .options = *source.options,
+                 .toolkit = toolkit,
+                 .allArchs = {toolkit.defaultArch},
+                 .isCuda = isCuda},
+                files, inputs);
+}
+
 } // namespace
 
 std::vector<SourceFacts> analyseSource(const SourceJob &job, FileSystem &files, ResultStore &store,
@@ -267,14 +277,13 @@ std::vector<SourceFacts> analyseSource(const SourceJob &job, FileSystem &files, 
 std::vector<HostStep> findCallers(const Source &source, bool isCuda, const Toolkit &toolkit,
                                   const std::set<std::string> &functions, FileSystem &files,
                                   ResultStore &store, Computed &inputs) {
-  std::unique_ptr<Scan> scan = scanOf({.path = source.path,
-                                       .options = *source.options,
-                                       .toolkit = toolkit,
-                                       .allArchs = {toolkit.defaultArch},
-                                       .isCuda = isCuda},
-                                      files, inputs);
   host::KnownHostSteps known{store};
-  return host::findHostSteps(*scan, functions, known);
+  return host::findHostSteps(*hostScanOf(source, isCuda, toolkit, files, inputs), functions, known);
+}
+
+std::vector<HostStep> findDecisions(const Source &source, bool isCuda, const Toolkit &toolkit,
+                                    FileSystem &files, Computed &inputs) {
+  return host::findDecisions(*hostScanOf(source, isCuda, toolkit, files, inputs));
 }
 
 } // namespace cuarch::cuda

@@ -65,4 +65,8 @@ std::vector<HostStep> findCallers(const Source &source, bool isCuda, const Toolk
                                   const std::set<std::string> &functions, FileSystem &files,
                                   ResultStore &store, Computed &inputs);
 
+/// The names that such a file decides by a test of the device, as `HostStep::Kind::Decides`.
+std::vector<HostStep> findDecisions(const Source &source, bool isCuda, const Toolkit &toolkit,
+                                    FileSystem &files, Computed &inputs);
+
 } // namespace cuarch::cuda

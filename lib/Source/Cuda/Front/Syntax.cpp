@@ -251,6 +251,22 @@ std::string identityOf(const FunctionDecl *function, const Ast &ast) {
   if (isLambdaCallOperator(function))
     if (Place place = ast.source().placeOf(function->getLocation()))
       out << "<(lambda at " << place.path << ':' << place.line << ':' << place.column << ")>";
+  // Types are named only for overloads that every caller sees, since the identity must be the same
+  // in a file that lacks a header.
+  auto fileOf = [&](const FunctionDecl *one) {
+    const SourceManager &sources = ast.source().sources();
+    return sources.getFileID(sources.getExpansionLoc(one->getCanonicalDecl()->getLocation()));
+  };
+  auto isOverload = [&](const NamedDecl *named) {
+    const auto *other = dyn_cast<FunctionDecl>(named);
+    return other && other->getCanonicalDecl() != function->getCanonicalDecl() &&
+           other->getNumParams() == function->getNumParams() && fileOf(other) == fileOf(function);
+  };
+  if (function->getIdentifier() && !function->getPrimaryTemplate() &&
+      llvm::any_of(function->getDeclContext()->getRedeclContext()->lookup(function->getDeclName()),
+                   isOverload))
+    for (const ParmVarDecl *parameter : function->parameters())
+      out << "<" << parameter->getType().getCanonicalType().getUnqualifiedType() << '>';
   return functionIdentity(function->getNameAsString(), name, function->getNumParams(),
                           function->isExternallyVisible() ? "" : ast.source().input().path);
 }

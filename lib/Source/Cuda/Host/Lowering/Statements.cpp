@@ -48,8 +48,17 @@ Node Lowering::statement(const Stmt *code) {
     Node value = expression(leaving->getRetValue());
     return wrap(Op::Return, returnsReference_ ? wrap(Op::AddressOf, std::move(value)) : value);
   }
-  if (const auto *attempt = dyn_cast<CXXTryStmt>(code))
-    return statement(attempt->getTryBlock());
+  if (const auto *attempt = dyn_cast<CXXTryStmt>(code)) {
+    Node result = statement(attempt->getTryBlock());
+    // Any GPU that enters may get to a handler, though none surely does. Sizes take the usual way.
+    for (unsigned i = 0; i < attempt->getNumHandlers() && patterns_.empty(); ++i)
+      result = {.op = Op::If,
+                .children =
+                    nodes(Node(), std::move(result),
+                          block(nodes(Node{.op = Op::Stop, .flags = Node::Broken},
+                                      statement(attempt->getHandler(i)->getHandlerBlock()))))};
+    return result;
+  }
   if (isa<BreakStmt>(code))
     return {.op = Op::Break};
   if (isa<ContinueStmt>(code))

@@ -223,6 +223,8 @@ DeviceValue FunctionWalker::callOpaque(const Node &node, const FunctionDecl *cal
   // The callee may test what it is told of the device.
   Gpus reaching = inputs.isOfDevice() ? Gpus::all().inDoubt() : Gpus::all();
   record(HostStep::Kind::Call, callee, node, state_.gpus & reaching);
+  if (callee && !isStandIn && !ast_.declarationOf(callee))
+    reliedOn_.insert(callee->getNameAsString());
   // One with no body in sight may register a function for later, as a container does.
   bool keeps = isStandIn ? node.has(Node::OfContainer) : callee && !ast_.declarationOf(callee);
   for (const DeviceValue &argument : arguments)
@@ -287,6 +289,10 @@ void FunctionWalker::record(HostStep::Kind kind, const FunctionDecl *to, const N
     return;
   if (kind != HostStep::Kind::ClusterLaunch && kind != HostStep::Kind::OptIn)
     noteFallback(gpus);
+  if (gpus.sure)
+    for (const std::string &name : std::exchange(reliedOn_, {}))
+      summary_.steps.push_back(
+          {.kind = HostStep::Kind::Relies, .from = identity_, .to = name, .gpus = 0});
   HostStep step{kind, identity_, to ? cuda::identityOf(to, ast_) : "",
                 owner_.unit_.expand(site.place)};
   if (threads.kind == DeviceValue::Kind::Constant && threads.values[0] > 0)

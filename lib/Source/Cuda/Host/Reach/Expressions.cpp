@@ -3,6 +3,8 @@
 #include "Support/Collections.h"
 #include "Support/Strings.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace cuarch::host {
 
 using namespace clang;
@@ -127,6 +129,7 @@ DeviceValue FunctionWalker::consumeAll(const Node &node) {
 }
 
 Outcome FunctionWalker::test(const Node &condition) {
+  const llvm::SaveAndRestore inTest(isInTest_, true);
   if (!isLogical(condition))
     return Outcome::of(evaluate(condition));
   Outcome left = test(condition[0]);
@@ -197,7 +200,7 @@ DeviceValue FunctionWalker::evaluateIndex(const Node &node) {
   return DeviceValue::oneOf(elements);
 }
 
-DeviceValue FunctionWalker::judgeByName(const Node &node, DeviceValue value) const {
+DeviceValue FunctionWalker::judgeByName(const Node &node, DeviceValue value) {
   if (node.has(Node::Foreign) && !value.isKnown()) {
     if (const DeviceValue *query = deviceQuery(node.name))
       return *query;
@@ -211,6 +214,11 @@ DeviceValue FunctionWalker::judgeByName(const Node &node, DeviceValue value) con
   if (node.has(Node::DeviceLike) ||
       (node.declaration && !isOwn && owner_.isSetFromDevice(*node.declaration)))
     value.kind = DeviceValue::Kind::Undecided;
+  if (const ValueDecl *storage = node.op == Op::Local ? nullptr : node.declaration;
+      storage && storage->isExternallyVisible() && !node.has(Node::Foreign) &&
+      (storage->getType()->isBooleanType() ||
+       (isInTest_ && storage->getType()->isIntegralOrEnumerationType())))
+    reliedOn_.insert(storage->getNameAsString());
   return value;
 }
 

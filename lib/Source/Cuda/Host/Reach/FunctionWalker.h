@@ -98,7 +98,7 @@ private:
   DeviceValue evaluateIndex(const Node &node);
   /// Where nothing is known of a value, its name or its other uses may show that it is the
   /// device's.
-  DeviceValue judgeByName(const Node &node, DeviceValue value) const;
+  DeviceValue judgeByName(const Node &node, DeviceValue value);
 
   // Variables.cpp
   /// Null where the node is no variable, or no known part of one.
@@ -171,6 +171,9 @@ private:
   /// What cudaGetLastError would give.
   DeviceValue lastError_;
   bool isDamaged_ = false;
+  bool isInTest_ = false;
+  /// What another file may decide, of all that was called or tested since the last step.
+  std::set<std::string> reliedOn_;
   /// The GPUs that count as sure only until the undecided tests around this point end.
   GpuMask assumed_ = 0;
 };

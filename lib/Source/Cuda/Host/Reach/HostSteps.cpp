@@ -1,6 +1,7 @@
 #include "Source/Cuda/Host/Reach/HostSteps.h"
 
 #include "Source/Cuda/Filter/Fingerprint.h"
+#include "Source/Cuda/Host/Reach/DecidedNames.h"
 #include "Source/Cuda/Host/Reach/DeviceQueries.h"
 #include "Source/Cuda/Host/Reach/HostWalker.h"
 #include "Support/Collections.h"
@@ -41,7 +42,8 @@ bool isPrivateConstant(const VarDecl &variable, const Ast &ast) {
 /// Walks the functions that are on a path to a kernel, and gathers their steps.
 class StepCollector {
 public:
-  StepCollector(Ast &ast, HostWalker &walker) : ast_(ast), walker_(walker) {}
+  StepCollector(Scan &scan, HostWalker &walker)
+      : ast_(scan.ast()), graph_(scan.graph()), walker_(walker) {}
 
   std::vector<HostStep> collect(const DeclarationSet &relevant,
                                 const HostWalker::FunctionTest &isOnPath) {
@@ -64,9 +66,13 @@ public:
     for (const VarDecl *variable : constants)
       if (walker_.hasDamage())
         take(walker_.release(*variable));
-    for (const FunctionDecl *function : work_)
+    for (const FunctionDecl *function : work_) {
+      if (function->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition)
+        steps_.push_back(
+            {.kind = HostStep::Kind::Offers, .to = identityOf(function, ast_), .gpus = 0});
       if (!isKernel(function) && isOnPath(function))
         addImplicitCallers(function);
+    }
     return std::move(steps_);
   }
 
@@ -82,6 +88,15 @@ private:
       for (const std::string &runner : Libraries::builtin().words("test-runner"))
         steps_.push_back(
             {.from = functionIdentity(runner, runner, 0, ""), .to = identityOf(function, ast_)});
+    // Each source that includes a header gets a copy of its static functions.
+    if (!isa<CXXMethodDecl>(function) && !function->isExternallyVisible() &&
+        function->getIdentifier() && !function->hasAttr<ConstructorAttr>() &&
+        !graph_.isMentioned(function->getIdentifier()) &&
+        !ast_.source().sources().isInMainFile(function->getLocation()))
+      steps_.push_back({.from = unknownCaller(),
+                        .to = identityOf(function, ast_),
+                        .gpus = 0,
+                        .possibleGpus = 0});
     // Whoever picks the object may go by the GPU, as a registry of kernels does. The objects of a
     // class that no other source sees are all made here.
     const auto *method = dyn_cast<CXXMethodDecl>(function);
@@ -92,6 +107,7 @@ private:
   }
 
   Ast &ast_;
+  const NameGraph &graph_;
   HostWalker &walker_;
   llvm::SetVector<const FunctionDecl *> work_ = ast_.entryPoints();
   std::vector<HostStep> steps_;
@@ -149,15 +165,23 @@ std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &oth
     std::string name = function->getNameAsString();
     return otherFunctions.contains(name) || Libraries::builtin().matches("test-runner", name);
   });
-  steps = StepCollector(ast, walker).collect(relevant, isOnPath);
+  steps = StepCollector(scan, walker).collect(relevant, isOnPath);
   sortUnique(steps);
   known.store.keep(key, steps);
   for (const HostStep &step : steps)
-    if (isTracing() && step.kind != HostStep::Kind::OptIn && step.gpus != everyGpu)
+    if (isTracing() && step.kind != HostStep::Kind::OptIn && step.place && step.gpus != everyGpu)
       llvm::errs() << concat(step.place.path, ':', step.place.line, ": ",
                              unqualifiedName(step.from), " leads to ", unqualifiedName(step.to),
                              " on GPUs ", llvm::utohexstr(step.gpus), ", and perhaps ",
                              llvm::utohexstr(step.possibleGpus), '\n');
+  return steps;
+}
+
+std::vector<HostStep> findDecisions(Scan &scan) {
+  const DecidedNames names(scan.outline(), scan.graph().usersOf(askingDevice(scan)));
+  std::vector<HostStep> steps;
+  for (const std::string &name : llvm::concat<const std::string>(names.stored, names.functions))
+    steps.push_back({.kind = HostStep::Kind::Decides, .to = name, .gpus = 0});
   return steps;
 }
 

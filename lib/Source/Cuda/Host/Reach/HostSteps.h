@@ -11,6 +11,7 @@
 ///   FunctionWalker   runs a function's HostIR for all GPUs at once, and records `HostStep`s
 ///   DeviceValue      its values: constant, known for each GPU, unrelated to it, or undecided
 ///   DeviceQueries    the fields, attributes and functions that such values come from
+///   DecidedNames     the variables and functions that pass them on, out of a walk's sight
 ///
 /// A GPU *surely* gets somewhere if a path leads there on which every test of the device is
 /// decided. It *possibly* does if only an undecided test is in the way. A rule accuses by the
@@ -33,5 +34,8 @@ struct KnownHostSteps {
 /// names. `scan` is the host pass.
 std::vector<HostStep> findHostSteps(cuda::Scan &scan, const std::set<std::string> &otherFunctions,
                                     KnownHostSteps &known);
+
+/// A `Decides` step for each name that a test of the device in this pass decides.
+std::vector<HostStep> findDecisions(cuda::Scan &scan);
 
 } // namespace cuarch::host

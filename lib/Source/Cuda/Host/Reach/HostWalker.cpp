@@ -1,5 +1,6 @@
 #include "Source/Cuda/Host/Reach/HostWalker.h"
 
+#include "Source/Cuda/Host/Reach/DecidedNames.h"
 #include "Source/Cuda/Host/Reach/DeviceQueries.h"
 #include "Source/Cuda/Host/Reach/FunctionWalker.h"
 #include "Source/Cuda/Host/Reach/HostSteps.h"
@@ -26,6 +27,7 @@ HostContext::HostContext(cuda::Scan &scan, bool wantsAllSizes)
     for (size_t at = asker->begin; at + 1 < asker->end; ++at)
       if (outline.nameAt(at) && outline.tokens()[at + 1].is(tok::equal))
         assignedWhenAsking.insert(outline.nameAt(at)->getName().str());
+  assignedWhenAsking.merge(DecidedNames(outline, deviceAware).stored);
 }
 
 HostWalker::HostWalker(cuda::Scan &scan, const HostContext &context,

@@ -27,7 +27,7 @@ struct HostContext {
   cuda::DeclarationSet deviceAware;
   /// Those that could use the attribute for clusters.
   cuda::DeclarationSet usingClusters;
-  /// The names that are assigned to in `asking`.
+  /// The names that are assigned to in `asking`, or elsewhere by what it learnt.
   std::set<std::string, std::less<>> assignedWhenAsking;
   /// Sizes are worth computing, since something launches with them.
   bool wantsSizes;
