@@ -109,11 +109,16 @@ public:
       : analysis_(analysis), givenLists_(givenLists), files_(files),
         onlyReports_(effort == FixSources::Effort::Report),
         ownership_(analysis.project, request, files), sources_(analysis, request, effort, files),
+        headers_(request.directory, files),
         services_{analysis.sourceSupport, std::bind_front(&FixSources::verdictOn, &sources_),
                   [this](const BuildPlan &plan, FileSystem &layer) {
                     return judgeFlags(plan, analysis_.sourceSupport, layer);
                   },
-                  [this](const std::string &file) { return mayEdit(file); }},
+                  [this](const std::string &file) { return mayEdit(file); },
+                  [this](const Source &source, const Settings &settings) {
+                    return headers_.allFilesOf(
+                        source.path, SourceLibrary::givenOptions(source, settings), settings);
+                  }},
         written_(planForTrials(analysis, request, onlyReports_, files)),
         search_(written_ ? *written_ : analysis.project.plan, files, services_,
                 onlyReports_ ? reportingBudget : fixingBudget) {}
@@ -266,6 +271,7 @@ private:
   Ownership ownership_;
   FixSources sources_;
   std::set<std::string> candidates_;
+  HeaderSearch headers_;
   fix::Services services_;
   std::optional<BuildPlan> written_;
   fix::Search search_;

@@ -14,6 +14,8 @@ struct Services {
   std::function<std::vector<Finding>(const BuildPlan &, FileSystem &)> judge;
   /// Whether a file is the project's own.
   std::function<bool(const std::string &path)> mayEdit;
+  /// A source, and the files that it may include.
+  std::function<std::vector<std::string_view>(const Source &, const Settings &)> filesOf;
 };
 
 /// A spec that may be edited, with all that depends on it.

@@ -1,8 +1,8 @@
 #include "Fix/Search/AddedImages.h"
 
+#include "Arch/Loading.h"
 #include "Build/Machine/CondaPins.h"
 #include "Build/Machine/Machine.h"
-#include "Build/Planner.h"
 #include "Fix/Search/Switches.h"
 #include "Support/Collections.h"
 #include "Support/Path.h"
@@ -10,6 +10,9 @@
 
 namespace cuarch::fix {
 namespace {
+
+constexpr const char *switchesNotTried =
+    "the build's switches were not tried; --fix tries more of them";
 
 SourceVerdict verdictFor(const SourceQuery &query, const PlannedTarget &target, Image image) {
   if (!query)
@@ -43,12 +46,23 @@ bool shareEntries(const ArchRequest &one, const ArchRequest &other) {
   });
 }
 
-std::set<std::string> sourcesOf(const Reading &reading) {
-  std::set<std::string> paths;
-  for (const Target &target : reading.targets)
-    for (const Source &source : target.sources)
-      paths.insert(source.path);
-  return paths;
+/// Whether a list that is written in `listFile` can be that of what `script` builds. A variable of
+/// CMake's stays in its folder, but any folder may add to a target.
+bool mayReachScript(const SourceFile &listFile, const Target &target, const SourceFile &script) {
+  return path::filename(listFile.path()) != "CMakeLists.txt" ||
+         path::filename(script.path()) != "CMakeLists.txt" ||
+         path::isWithin(path::parent(listFile.path()), script.path()) ||
+         scripts::mentionsAny(listFile.text(), {"PARENT_SCOPE", "CACHE"}) ||
+         contains(script.text(), concat('(', target.name, ' '));
+}
+
+/// A library with another list must have the architecture first, as its own fix may be left out.
+std::string caveatOfLinkedParts(const PlannedTarget &linker, Arch arch) {
+  for (const Target &part : linker.configuration.reading.targets)
+    if (mayDeviceLink(linker.target, part) && !shareEntries(linker.target.request, part.request) &&
+        !loadedImage(part.request.images(), arch.plain()))
+      return concat("the device link needs ", arch.sm(), " in ", part.name, " first");
+  return {};
 }
 
 } // namespace
@@ -59,6 +73,11 @@ size_t costOf(const Configuration &configuration, FileSystem &files) {
     if (const SourceFile *file = files.read(path))
       cost += file->text().size() / 1024;
   return cost;
+}
+
+void AddedImageCheck::startTrial(FileSystem &patched) {
+  patched_ = &patched;
+  effects_.clear();
 }
 
 AddedImageCheck::Objection AddedImageCheck::judge(const PlannedTarget &before,
@@ -90,8 +109,13 @@ AddedImageCheck::Objection AddedImageCheck::judge(const PlannedTarget &before,
       !isEmbedded(image.virtualArch))
     caveat = "the list is for Arm modules alone, whose libraries other machines may lack";
   if (caveat.empty())
+    caveat = caveatOfLinkedParts(before, image.arch);
+  if (caveat.empty())
     caveat = caveatOfSwitches(before, after, image);
-  return {.caveat = caveat};
+  if (caveat.empty())
+    caveat = caveatOfUnreachedSources(before, after, image);
+  // The last depends on the whole patch, so it is not kept for the line.
+  return {.caveat = caveat.empty() ? caveatOfEditUnderSwitches(before, after, image) : caveat};
 }
 
 const SourceFile *AddedImageCheck::fileNaming(const Configuration &configuration,
@@ -106,9 +130,13 @@ const SourceFile *AddedImageCheck::fileNaming(const Configuration &configuration
 std::string AddedImageCheck::caveatOfClearSources(const PlannedTarget &planned) {
   const SourceFile *strict =
       fileNaming(planned.configuration, {"all-warnings", "COMPILE_WARNING_AS_ERROR"});
-  for (const Source &source : planned.target.sources) {
-    const SourceFile *file = files_.read(source.path);
-    const std::string_view name = path::filename(source.path);
+  std::set<std::string_view> paths;
+  for (const Source &source : planned.target.sources)
+    for (std::string_view each : services_.filesOf(source, planned.settings()))
+      paths.insert(each);
+  for (std::string_view each : paths) {
+    const SourceFile *file = files_.read(std::string(each));
+    const std::string_view name = path::filename(each);
     if (file && contains(file->text(), "__CUDA_ARCH_LIST__"))
       return concat(name, " uses __CUDA_ARCH_LIST__, whose value this changes");
     if (file && strict && contains(file->text(), "__CUDA_ARCH"))
@@ -144,85 +172,121 @@ bool AddedImageCheck::isInRecipe(const Configuration &configuration) const {
   return scripts::isCondaRecipe(path::parent(configuration.via), files_);
 }
 
+std::string AddedImageCheck::caveatOfSources(Target target, const PlannedTarget &after,
+                                             Image image) const {
+  target.request = after.target.request;
+  const SourceVerdict verdict = verdictFor(
+      services_.addedArchSupport, {after.ref, after.build, after.configuration, target}, image);
+  return verdict.isClear() ? "" : whyNotClear(verdict, image.virtualArch);
+}
+
 std::string AddedImageCheck::caveatOfSwitches(const PlannedTarget &before,
                                               const PlannedTarget &after, Image image) {
-  const auto &switched = switchedTargetsOf(before.configuration);
+  const SwitchedBuild *switched = switchedBuildOf(before.configuration);
   if (!switched)
-    return "the build's switches were not tried; --fix tries more of them";
-  for (const auto &[setting, original] : *switched) {
+    return switchesNotTried;
+  for (const auto &[setting, original] : switched->targets()) {
     if (!shareEntries(before.target.request, original.request))
       continue;
     if (original.singleImage && !before.target.singleImage)
       return concat("with ", setting, ", ", original.name, " can hold only one image");
     if (virtualArchsOf(original.request.images()).contains(image.virtualArch))
       continue;
-    Target target = original;
-    target.request = after.target.request;
-    SourceVerdict verdict = verdictFor(
-        services_.addedArchSupport, {after.ref, after.build, after.configuration, target}, image);
-    if (!verdict.isClear())
-      return concat("with ", setting, ", ", whyNotClear(verdict, image.virtualArch));
+    if (std::string caveat = caveatOfSources(original, after, image); !caveat.empty())
+      return concat("with ", setting, ", ", caveat);
   }
   return {};
 }
 
-const std::optional<std::vector<AddedImageCheck::SwitchedTarget>> &
-AddedImageCheck::switchedTargetsOf(const Configuration &plain) {
-  auto [entry, isNew] = switched_.try_emplace(&plain);
-  std::optional<std::vector<SwitchedTarget>> &switched = entry->second;
-  if (!isNew)
-    return switched;
-  std::vector<Switch> switches = switchesOf(plain, files_);
-  const size_t cost = 2 * switches.size() * costOf(plain, files_);
-  if (cost > budget_)
-    return switched;
-  budget_ -= cost;
+std::string AddedImageCheck::caveatOfEditUnderSwitches(const PlannedTarget &before,
+                                                       const PlannedTarget &after, Image image) {
+  auto effects = effects_.find(&after.configuration);
+  if (effects == effects_.end()) {
+    const SwitchedBuild &switched = *switchedBuildOf(before.configuration);
+    if (!spend(switched.readingCount(), before.configuration))
+      return switchesNotTried;
+    effects =
+        effects_.emplace(&after.configuration, switched.effectsOf(after.configuration, *patched_))
+            .first;
+  }
+  for (const auto &[setting, was, now, harm] : effects->second) {
+    const bool sharedList = !was || shareEntries(before.target.request, *was);
+    if (!sharedList && !shareEntries(after.target.request, now.request))
+      continue;
+    // A flag that is added beside one list may also stand beside another that a switch picks.
+    const bool isUnjudged =
+        harm.empty() && !sharedList && !virtualArchsOf(was->images()).contains(image.virtualArch);
+    if (std::string caveat = isUnjudged ? caveatOfSources(now, after, image) : harm;
+        !caveat.empty())
+      return concat("with ", setting, ", ", caveat);
+  }
+  return {};
+}
 
-  std::vector<SwitchedTarget> found;
-  const std::set<std::string> plainSources = sourcesOf(plain.reading);
-  std::set<std::tuple<std::string, CompileOptions, ImageSet, bool>> seen;
-  auto isSeen = [&](const Target &target, const Source &source) {
-    return !seen.emplace(source.path, *source.options, target.request.images(), target.singleImage)
-                .second;
-  };
-  for (const Target &target : plain.reading.targets)
+std::string AddedImageCheck::caveatOfUnreachedSources(const PlannedTarget &before,
+                                                      const PlannedTarget &after, Image image) {
+  // Their flags are not known. One target of the list lends its own, so that they are read once.
+  const std::vector<Target> &targets = before.configuration.reading.targets;
+  const auto model = std::ranges::find_if(targets, [&](const Target &each) {
+    return !each.sources.empty() && shareEntries(before.target.request, each.request);
+  });
+  const Target &lender = model == targets.end() ? before.target : *model;
+  if (lender.sources.empty())
+    return {};
+  const Span list = after.target.request.placeOf(image);
+  Target unreached{.name = lender.name, .place = lender.place};
+  for (const auto &[path, script] : unreachedSourcesOf(before))
+    if ((!list || mayReachScript(*list.file, before.target, *script)) &&
+        !holds(unreached.sources, path, &Source::path))
+      unreached.sources.push_back({path, lender.sources[0].options});
+  if (unreached.sources.empty())
+    return {};
+  std::string caveat = caveatOfSources(unreached, after, image);
+  if (caveat.empty())
+    caveat = caveatOfClearSources({before.ref, before.build, before.configuration, unreached});
+  return caveat.empty() ? caveat : "the build can also compile other sources, and " + caveat;
+}
+
+const std::vector<NamedSource> &AddedImageCheck::unreachedSourcesOf(const PlannedTarget &planned) {
+  const Configuration &plain = planned.configuration;
+  auto [entry, isNew] = unreached_.try_emplace(&plain);
+  std::vector<NamedSource> &named = entry->second;
+  if (!isNew)
+    return named;
+  std::map<std::string_view, const Source *> reached;
+  auto reach = [&](const Target &target) {
     for (const Source &source : target.sources)
-      isSeen(target, source);
-  // False where the build stops, or leaves out a source that it had.
-  auto tryWith = [&](const std::vector<Switch> &settings, const std::string &words) {
-    Reading reading = readWith(plain.invocation, settings, files_);
-    if (reading.stop)
-      return false;
-    const bool keepsSources = std::ranges::includes(sourcesOf(reading), plainSources);
-    for (Target &target : reading.targets) {
-      std::erase_if(target.sources, [&](const Source &source) { return isSeen(target, source); });
-      if (!target.sources.empty())
-        found.push_back({words, std::move(target)});
-    }
-    return keepsSources;
+      reached.emplace(source.path, &source);
   };
-  auto spell = [&](const Switch &each) {
-    return plain.invocation.kind == BuildKind::Make ? concat(each.name, '=', each.value)
-                                                    : each.spelling();
-  };
-  // One switch may lie behind another. Those that only turn something on are tried together, and
-  // each of the others beside them all.
-  std::vector<Switch> together, others;
-  for (const Switch &each : switches) {
-    const bool onlyAdds = tryWith({each}, spell(each)) &&
-                          !isOneOf(toLower(each.value), {"0", "off", "no", "n", "false"}) &&
-                          !holds(together, each.name, &Switch::name);
-    (onlyAdds ? together : others).push_back(each);
+  for (const Configuration &configuration : planned.build.configurations)
+    std::ranges::for_each(configuration.reading.targets, reach);
+  std::ranges::for_each(switchedBuildOf(plain)->targets(), reach,
+                        &SwitchedBuild::SwitchedTarget::target);
+  named = cudaSourcesNamedBy(plain, files_);
+  std::erase_if(named, [&](const NamedSource &each) { return reached.contains(each.path); });
+  for (auto source = reached.begin(); source != reached.end() && !named.empty(); ++source) {
+    const auto included = services_.filesOf(*source->second, planned.settings());
+    std::erase_if(named, [&](const NamedSource &each) { return holds(included, each.path); });
   }
-  if (together.size() > 1)
-    tryWith(together, "every switch on");
-  for (const Switch &each : together.empty() ? together : others) {
-    std::vector<Switch> settings = together;
-    settings.push_back(each);
-    tryWith(settings, concat(spell(each), " and the other switches on"));
-  }
-  switched = std::move(found);
-  return switched;
+  return named;
+}
+
+bool AddedImageCheck::spend(size_t readings, const Configuration &configuration) {
+  const size_t cost = readings * costOf(configuration, files_);
+  if (cost > budget_)
+    return false;
+  budget_ -= cost;
+  return true;
+}
+
+const SwitchedBuild *AddedImageCheck::switchedBuildOf(const Configuration &plain) {
+  auto [entry, isNew] = switched_.try_emplace(&plain);
+  std::optional<SwitchedBuild> &switched = entry->second;
+  if (isNew)
+    if (const std::vector<Switch> switches = switchesOf(plain, files_);
+        spend(2 * switches.size(), plain))
+      switched.emplace(plain, switches, files_);
+  return switched ? &*switched : nullptr;
 }
 
 } // namespace cuarch::fix

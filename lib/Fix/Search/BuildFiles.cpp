@@ -7,6 +7,9 @@
 #include "Support/Path.h"
 #include "Support/Strings.h"
 
+#include <algorithm>
+#include <optional>
+
 namespace cuarch::fix {
 namespace {
 
@@ -23,6 +26,39 @@ std::vector<std::string> pathsIncludedBy(const SourceFile &file, FileSystem &fil
         for (const std::string &name : splitWords(names.str()))
           paths.push_back(path::resolve(path::parent(file.path()), name));
   return paths;
+}
+
+/// The name of a file that ends at `end`, with one `*` for each wildcard or computed part.
+std::string patternEndingAt(std::string_view line, size_t end) {
+  std::string pattern;
+  while (end > 0) {
+    char c = line[--end];
+    if (isAnyOf(c, ")}")) {
+      for (int depth = 1; depth > 0 && end > 0;) {
+        c = line[--end];
+        depth += isAnyOf(c, ")}") ? 1 : isAnyOf(c, "({") ? -1 : 0;
+      }
+      c = '*';
+    } else if (isAnyOf(c, "$%")) {
+      c = '*';
+    } else if (!isIdentifierChar(c) && !isAnyOf(c, "*./-+") &&
+               static_cast<unsigned char>(c) < 128) {
+      break;
+    }
+    if (c != '*' || !pattern.starts_with('*'))
+      pattern.insert(0, 1, c);
+  }
+  return pattern == ".cu" ? "*.cu" : pattern;
+}
+
+/// The patterns of the `.cu` files that a script names outside its comments.
+std::set<std::string> sourcePatternsIn(const SourceFile &script) {
+  std::set<std::string> patterns;
+  for (const std::string &line : split(script.text(), '\n'))
+    for (size_t at = 0; !trim(line).starts_with('#') && (at = line.find(".cu", at)) != Text::npos;)
+      if (at += 3; !isIdentifierChar(line[at]) && line[at] != '.')
+        patterns.insert(patternEndingAt(line, at));
+  return patterns;
 }
 
 } // namespace
@@ -58,6 +94,46 @@ std::vector<const SourceFile *> withFilesOfOtherBranches(const std::set<std::str
           pending.push_back(std::move(included));
     }
   return scripts;
+}
+
+std::vector<NamedSource> cudaSourcesNamedBy(const Configuration &configuration, FileSystem &files) {
+  const std::string top = path::parent(configuration.invocation.path);
+  std::optional<std::vector<std::string>> all;
+  std::vector<NamedSource> named;
+  for (const SourceFile *script :
+       withFilesOfOtherBranches(configuration.reading.filesRead, files)) {
+    const Language language = languageOf(*script);
+    if (language != Language::CMake && language != Language::Make && language != Language::Python)
+      continue;
+    const bool recurses = contains(script->text(), "GLOB_RECURSE") ||
+                          contains(script->text(), "rglob") || contains(script->text(), "**/");
+    for (std::string pattern : sourcePatternsIn(*script)) {
+      // A computed folder is most often the script's own, or the project's.
+      while (pattern.starts_with("*/"))
+        pattern.erase(0, 2);
+      const std::string_view name = path::filename(pattern);
+      const std::string glob =
+          recurses && contains(name, "*")
+              ? concat(pattern.substr(0, pattern.size() - name.size()), "**/", name)
+              : pattern;
+      std::vector<std::string> paths =
+          files.glob(path::resolve(path::parent(script->path()), glob));
+      if (paths.empty())
+        paths = files.glob(path::resolve(top, glob));
+      // The folder is joined to it elsewhere.
+      if (paths.empty() && pattern != "*.cu") {
+        if (!all)
+          all = files.glob(top + "/**/*.cu");
+        const std::string ending = concat("*/", trim(pattern, "./"));
+        for (const std::string &each : *all)
+          if (path::matchesWildcard(ending, each))
+            paths.push_back(each);
+      }
+      for (std::string &each : paths)
+        named.push_back({std::move(each), script});
+    }
+  }
+  return named;
 }
 
 } // namespace cuarch::fix

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Model/BuildPlan.h"
 #include "Script/CMake/Syntax.h"
 #include "Support/FileSystem.h"
 
@@ -15,5 +16,13 @@ std::vector<const SourceFile *> withFilesOfOtherBranches(const std::set<std::str
 /// The path that the command's first argument names, where only the folder of the script or of the
 /// project is computed in it. Else empty.
 std::string pathNamedBy(const cmake::Command &command, FileSystem &files);
+
+struct NamedSource {
+  std::string path;
+  const SourceFile *script = nullptr;
+};
+/// The `.cu` files that the words of the build's files can mean, in any branch. A part of a name
+/// that is computed, or is a wildcard, stands for any text.
+std::vector<NamedSource> cudaSourcesNamedBy(const Configuration &configuration, FileSystem &files);
 
 } // namespace cuarch::fix

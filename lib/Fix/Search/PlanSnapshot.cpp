@@ -52,15 +52,6 @@ bool repeatsNewImage(const ArchRequest &request, const ImageSet &old) {
   });
 }
 
-bool hasSameInputs(const Target &one, const Target &other) {
-  auto isSame = [](const Source &a, const Source &b) {
-    return a.path == b.path &&
-           (a.options == b.options || (a.options && b.options && *a.options == *b.options));
-  };
-  return std::ranges::equal(one.sources, other.sources, isSame) &&
-         std::ranges::equal(one.hostSources, other.hostSources, isSame);
-}
-
 /// Whether the subject's configuration had targets, and no list of theirs was refused.
 bool wasBuilding(const PlanSnapshot &before, const Subject &subject) {
   bool hasTargets = false;

@@ -8,6 +8,7 @@
 ///   Trial          applies a group in memory, and reads its builds again
 ///   PlanSnapshot   compares the targets before and after
 ///   AddedImages    judges the sources for each added architecture, under the build's Switches
+///   SwitchedBuild  reads the build under those, before and after the edit
 ///   Uses           looks for a use of the edited value that the comparison does not see, in all
 ///                  the BuildFiles
 ///   Assessment     decides whether the edit is a fix, and a safe one; Wording gives its title

@@ -273,31 +273,103 @@ Span followInDeclaration(Span use, ListFlow &flow) {
   return holds(keys, "env") || holds(keys, "matrix") || holds(keys, "outputs") ? Span() : use;
 }
 
+/// A file that a command in `script` names. It runs in its own folder, or in the project's.
+const SourceFile *fileNamedIn(const SourceFile &script, std::string_view name, FileSystem &files) {
+  for (const char *up : {".", "..", "../.."})
+    if (const SourceFile *file =
+            files.read(path::resolve(path::resolve(path::parent(script.path()), up), name)))
+      return file;
+  return nullptr;
+}
+
+/// Files call and include each other no deeper than this.
+constexpr unsigned maxFileDepth = 4;
+
+/// Whether pip's arguments, or the words of a requirements file, name a folder, an archive or a
+/// repository. What cannot be read may.
+bool namesSourcePackage(const std::vector<std::string> &words, const SourceFile &script,
+                        FileSystem &files, unsigned depth) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string &word = words[i];
+    if (isOneOf(word, {"-r", "--requirement"}) && ++i < words.size()) {
+      const SourceFile *list =
+          depth < maxFileDepth ? fileNamedIn(script, words[i], files) : nullptr;
+      if (!list)
+        return true;
+      for (const std::string &line : split(list->text(), '\n'))
+        if (namesSourcePackage(splitWords(line.substr(0, line.find_first_of("#;")), " \t\r="),
+                               *list, files, depth + 1))
+          return true;
+    } else if (isOneOf(word, {"-i", "--index-url", "--extra-index-url", "--index", "-f",
+                              "--find-links", "-c", "--constraint", "-t", "--target", "--prefix",
+                              "--python", "--cache-dir", "-w", "--wheel-dir"})) {
+      ++i;
+    } else if (isOneOf(word, {"-e", "--editable", "--no-binary", "--no-build-isolation"}) ||
+               containsAnyOf(word, {"git+", ".tar.gz", ".zip"}) ||
+               (!word.ends_with(".whl") && (isAnyOf(word[0], ".$") || contains(word, "/")))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// Whether the command compiles a package that it fetches or is pointed at.
-bool buildsFromSource(const ShellNode &command, std::string_view variable) {
+bool buildsFromSource(const ShellNode &command, std::string_view variable, FileSystem &files) {
   const std::string_view text = command.place.text();
   if (programOf(command) == "cmake")
     return variable != "TORCH_CUDA_ARCH_LIST" &&
            !containsAnyOf(text, {"--build", "--install", "--version", " -E ", " -P "});
   if (!isBuildTool(command) || programOf(command) == "docker")
     return false;
-  return findWord(command.place, "setup.py") ||
-         ((findWord(command.place, "install") || findWord(command.place, "wheel")) &&
-          containsAnyOf(text, {"git+", ".tar.gz", ".zip", "--no-binary", "--no-build-isolation"}));
+  if (findWord(command.place, "setup.py") || contains(text, " -m build"))
+    return true;
+  std::vector<std::string> arguments;
+  bool installs = false;
+  for (const shell::Word &word : command.words) {
+    const std::string_view argument = trim(word.place.text(), "\"'");
+    if (installs && !argument.empty())
+      appendAll(arguments, argument.starts_with("--") ? splitWords(argument, "=\"'")
+                                                      : std::vector{std::string(argument)});
+    installs |=
+        isOneOf(argument, {"install", "wheel"}) && !contains(toLower(programOf(command)), "make");
+  }
+  return namesSourcePackage(arguments, *command.place.file, files, 0);
 }
 
-bool runsScriptNaming(const ShellNode &command, std::string_view variable, ListFlow &flow) {
-  const std::string folder = path::parent(command.place.file->path());
+/// Whether the command hands an exported variable to a build that was not read, or to a script that
+/// names it or starts such a build.
+bool handsToUnseen(const ShellNode &command, std::string_view variable, bool isToolSetting,
+                   ListFlow &flow, unsigned depth) {
+  if (command.kind != ShellKind::Simple || contains(command.place.text(), concat(variable, '=')))
+    return false;
+  const bool isEvaluated = flow.isEvaluatedBuild(command.place);
+  if (isToolSetting && !isEvaluated && buildsFromSource(command, variable, flow.files()))
+    return true;
+  const bool runsScript = programOf(command).ends_with(".sh") ||
+                          isOneOf(programOf(command), {"bash", "sh", "source", "."});
   for (const shell::Word &word : command.words) {
-    const std::string_view name = word.plain();
+    const std::string_view name = trim(word.place.text(), "\"'");
     if (!name.ends_with(".sh") && !name.ends_with(".py"))
       continue;
-    // A script is run from its own folder, or from the project's.
-    for (const char *up : {".", "..", "../.."})
-      if (const SourceFile *file =
-              flow.files().read(path::resolve(path::resolve(folder, up), name)))
-        if (!holds(flow.scripts(), file) && findWord(file->span(0, file->text().size()), variable))
-          return true;
+    const SourceFile *file = fileNamedIn(*command.place.file, name, flow.files());
+    if (file && !isEvaluated && !holds(flow.scripts(), file) &&
+        findWord(file->span(0, file->text().size()), variable))
+      return true;
+    if (!isToolSetting || !runsScript || !name.ends_with(".sh"))
+      continue;
+    // The build's readers find a script whose folder is computed.
+    for (const SourceFile *known : flow.scripts())
+      if (!file && path::filename(known->path()) == path::filename(name))
+        file = known;
+    if (!file || depth == maxFileDepth)
+      return true;
+    bool hands = false;
+    for (const shell::NodeRef &script : shellScriptsOf(*file))
+      walkShell(*script, [&](const ShellNode &node) {
+        hands = hands || handsToUnseen(node, variable, isToolSetting, flow, depth + 1);
+      });
+    if (hands)
+      return true;
   }
   return false;
 }
@@ -363,9 +435,7 @@ Span findInheritorInShell(std::string_view name, bool isToolSetting, Span edited
   Span unseen;
   for (const shell::NodeRef &script : shellScriptsOf(*edited.file))
     walkShell(*script, [&](const ShellNode &node) {
-      if (!unseen && node.kind == ShellKind::Simple && node.place.end > start &&
-          !flow.isEvaluatedBuild(node.place) && !contains(node.place.text(), concat(name, '=')) &&
-          ((isToolSetting && buildsFromSource(node, name)) || runsScriptNaming(node, name, flow)))
+      if (!unseen && node.place.end > start && handsToUnseen(node, name, isToolSetting, flow, 0))
         unseen = node.place;
     });
   return unseen;

@@ -96,18 +96,22 @@ void findInGeneratorExpressions(std::string_view text, const std::set<std::strin
   }
 }
 
-void findInCMake(const SourceFile &file, Switches &switches) {
+/// `project` is the name that the last `project` command gave.
+void findInCMake(const SourceFile &file, std::string &project, Switches &switches) {
   std::set<std::string_view> computed;
   for (const cmake::Command *command : commandsOf(file)) {
     const std::string_view name = argumentText(*command, 0);
     const bool isCached = command->name == "set" && findArgument(*command, "CACHE");
     findInGeneratorExpressions(command->span.text(), computed, switches);
+    if (command->name == "project")
+      project = name;
     if (command->name.ends_with("option") || (isCached && findArgument(*command, "BOOL"))) {
       const std::string value = toUpper(argumentText(*command, isCached ? 1 : 2));
+      const std::string option = replaceAll(name, "${PROJECT_NAME}", project);
       if (contains(value, "$"))
-        addValue(Switch::Kind::Define, name, "ON", switches);
-      else if (isSwitchName(name))
-        appendNew(switches, {Switch::Kind::Define, std::string(name),
+        addValue(Switch::Kind::Define, option, "ON", switches);
+      else if (isSwitchName(replaceAll(option, "-", "_")))
+        appendNew(switches, {Switch::Kind::Define, option,
                              isOneOf(value, {"ON", "TRUE", "YES", "1"}) ? "OFF" : "ON"});
       computed.insert(name);
     } else if (isOneOf(command->name, {"if", "elseif"})) {
@@ -140,9 +144,26 @@ void findInMakeTest(std::string_view test, Switches &switches) {
       addValue(Switch::Kind::Define, name, value, switches);
 }
 
+/// Adds the targets before the line's colon that are not the names of files.
+void addGoalsOf(const MakeLine &line, Switches &switches) {
+  const std::string &text = line.text.str();
+  if (const size_t colon = text.find(':');
+      colon != Text::npos && colon + 1 < text.find('=') && !text.substr(colon).starts_with("::="))
+    for (const std::string &goal : splitWords(text.substr(0, colon)))
+      if (isSwitchName(replaceAll(goal, "-", "_")))
+        appendNew(switches, {Switch::Kind::Argument, goal});
+}
+
 void findInMake(const SourceFile &file, Switches &switches) {
+  const MakeLine *rule = nullptr;
   for (const MakeLine &line : makeLinesOf(file)) {
     const std::string &text = line.text.str();
+    // A goal is a switch where it has variables of its own, or starts make again with some.
+    rule = line.kind == MakeLine::Kind::Rule ? &line : rule;
+    if (line.kind == MakeLine::Kind::Assignment)
+      addGoalsOf(line, switches);
+    else if (rule && contains(toLower(text), "make") && contains(text, "="))
+      addGoalsOf(*rule, switches);
     if (line.kind == MakeLine::Kind::Conditional) {
       const std::string_view test = text.starts_with("else") ? trim(text.c_str() + 4) : text;
       const std::string_view operands =
@@ -212,10 +233,14 @@ void findInPython(const SourceFile &file, Switches &switches) {
 
 std::vector<Switch> switchesOf(const Configuration &configuration, FileSystem &files) {
   Switches switches;
+  std::string project;
+  if (const SourceFile *root = files.read(configuration.invocation.path);
+      root && languageOf(*root) == Language::CMake)
+    findInCMake(*root, project, switches);
   for (const SourceFile *file : withFilesOfOtherBranches(configuration.reading.filesRead, files)) {
     const Language language = languageOf(*file);
-    if (language == Language::CMake)
-      findInCMake(*file, switches);
+    if (std::string own = project; language == Language::CMake)
+      findInCMake(*file, own, switches);
     else if (language == Language::Make)
       findInMake(*file, switches);
     else if (language == Language::Python)

@@ -8,8 +8,10 @@ namespace cuarch::fix {
 Trial::Trial(const Patch &patch, FixContext &original, const PlanSnapshot &before,
              AddedImageCheck &addedImages)
     : files_(&original.files), context_(plan_, files_, original.services),
-      snapshot_(plan_, buildsReading(patch, original), read(patch, original)),
-      differences_(compare(before, snapshot_, addedImages)) {}
+      snapshot_(plan_, buildsReading(patch, original), read(patch, original)) {
+  addedImages.startTrial(files_);
+  differences_ = compare(before, snapshot_, addedImages);
+}
 
 std::vector<size_t> Trial::buildsReading(const Patch &patch, FixContext &context) {
   std::vector<size_t> indices;
