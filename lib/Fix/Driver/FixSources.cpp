@@ -63,10 +63,8 @@ SourceVerdict FixSources::verdictOn(const PlannedTarget &planned, Arch virtualAr
 
 std::optional<SourceVerdict> FixSources::readUntilFault(const PlannedTarget &planned,
                                                         Arch virtualArch, std::optional<Arch> gpu) {
-  // Each longer run of sources takes the earlier ones from the cache.
-  const bool readsInSteps = effort_ != Effort::Report && request_.useCache;
   const size_t total = planned.target.sources.size();
-  for (size_t count = readsInSteps ? 1 : total;; count *= sourceGrowth) {
+  for (size_t count = readsInSteps() ? 1 : total;; count *= sourceGrowth) {
     Target part = planned.target;
     part.sources.resize(std::min(count, total));
     const PlannedTarget partial{planned.ref, planned.build, planned.configuration, part};
@@ -99,20 +97,36 @@ void FixSources::dropUnlaunchedImages(Finding &finding) {
 }
 
 bool FixSources::turnsAway(const PlannedTarget &planned, Arch gpu) {
-  const SourceLibrary *library =
-      mayTestDevice(planned.target, files_) ? libraryOf(planned, true) : nullptr;
-  return library && cuarch::turnsAway(library->factsOf(planned), gpu);
+  if (!mayTestDevice(planned.target, files_))
+    return false;
+  // One launch that the GPU may get to settles it. Its callers are looked for in every source.
+  const size_t total = planned.target.sources.size();
+  for (size_t count = readsInSteps() ? 1 : total;; count *= sourceGrowth) {
+    const SourceLibrary *library = libraryOf(planned, true, count);
+    if (!library)
+      return false;
+    const TargetFacts facts = library->factsOf(planned);
+    if (count >= total || (gpusLaunching(facts) & maskOf(gpu)))
+      return cuarch::turnsAway(facts, gpu);
+  }
 }
 
-const SourceLibrary *FixSources::libraryOf(const PlannedTarget &planned, bool wantsLaunches) {
+const SourceLibrary *FixSources::libraryOf(const PlannedTarget &planned, bool wantsLaunches,
+                                           size_t count) {
   Selection selection;
   std::vector<std::pair<std::string, CompileOptions>> sources;
   for (const Source &source : planned.target.sources) {
-    selection.sourcesOfSelectedBuilds.insert(source.path);
+    if (sources.size() < count)
+      selection.sourcesOfSelectedBuilds.insert(source.path);
     sources.emplace_back(source.path, *source.options);
   }
-  Key key{std::move(sources), &planned.settings(), planned.toolkit().version,
-          planned.target.request.images(), wantsLaunches};
+  count = std::min(count, sources.size());
+  Key key{std::move(sources),
+          count,
+          &planned.settings(),
+          planned.toolkit().version,
+          planned.target.request.images(),
+          wantsLaunches};
   if (auto known = libraries_.find(key); known != libraries_.end())
     return &known->second;
   const bool isBrief = effort_ == Effort::Report && !request_.confirm;

@@ -25,10 +25,14 @@ private:
   /// Whether the host's tests of the device keep the GPU from every launch of the target.
   bool turnsAway(const PlannedTarget &planned, Arch gpu);
   /// Null where the sources are too many for a report.
-  const SourceLibrary *libraryOf(const PlannedTarget &planned, bool wantsLaunches);
+  /// Only the first `count` sources are analysed.
+  const SourceLibrary *libraryOf(const PlannedTarget &planned, bool wantsLaunches,
+                                 size_t count = SIZE_MAX);
+  /// Each longer run of sources then takes the earlier ones from the cache.
+  bool readsInSteps() const { return effort_ != Effort::Report && request_.useCache; }
 
-  using Key = std::tuple<std::vector<std::pair<std::string, CompileOptions>>, const Settings *,
-                         Version, ImageSet, bool>;
+  using Key = std::tuple<std::vector<std::pair<std::string, CompileOptions>>, size_t,
+                         const Settings *, Version, ImageSet, bool>;
 
   const Analysis &analysis_;
   Request request_;
