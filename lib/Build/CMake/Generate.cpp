@@ -364,7 +364,7 @@ private:
           request.refusals.size() == command.request.refusals.size())
         return row.target;
     }
-    out.push_back({{.name = target_.name,
+    out.push_back({{.name = replaceAll(target_.name, std::string(1, Text::hole), "?"),
                     .place = target_.helperCall ? target_.helperCall : target_.place,
                     .request = command.request,
                     .listUse = listUse_,

@@ -64,6 +64,13 @@ bool fitsSomeGpu(const SourceFacts &facts) {
   });
 }
 
+/// Whether each thing that stops the source is taken by some target of the toolkit.
+bool fitsSomeTarget(const SourceFacts &facts) {
+  return std::ranges::all_of(facts.device, [](const auto &entry) {
+    return std::ranges::none_of(entry.second.failures, &ArchSet::empty, &Failure::takenBy);
+  });
+}
+
 /// Why the real build may well not meet the fault.
 std::optional<Ground> doubtOn(const Finding &finding, const SourceFacts &facts,
                               const JudgedTarget &judged, bool isNamed) {
@@ -77,6 +84,10 @@ std::optional<Ground> doubtOn(const Finding &finding, const SourceFacts &facts,
       !judged.planned.target.request.isKnown() && fitsSomeGpu(facts))
     return Ground{finding.place, finding.message, "the script builds it for some GPUs only",
                   "give the script a list with --env"};
+  if (judged.basis == JudgedTarget::Basis::DeclaredGpus && judged.isBuilt &&
+      !finding.archs.empty() && !judged.planned.siblings().empty() && fitsSomeTarget(facts))
+    return Ground{finding.place, finding.message, "it has a list of its own, which is not known",
+                  "give the build a list with -D or --env"};
   return std::nullopt;
 }
 

@@ -115,6 +115,8 @@ std::vector<Surrounding> surroundingsOf(const BuildPlan &plan) {
   std::vector<Surrounding> found;
   for (const Build &build : plan.builds) {
     std::set<std::string_view> paths;
+    // A build may take in a folder that lies outside its own.
+    std::set<std::string> folders{path::parent(build.root.path)};
     std::optional<CompileOptions> common;
     for (const Configuration &configuration : build.configurations)
       for (const Target &target : configuration.reading.targets)
@@ -122,6 +124,9 @@ std::vector<Surrounding> surroundingsOf(const BuildPlan &plan) {
           if (!configuration.via.empty())
             continue;
           paths.insert(source.path);
+          if (const SourceFile *file = target.place.file;
+              file && path::filename(file->path()) == "CMakeLists.txt")
+            folders.insert(path::parent(file->path()));
           const CompileOptions &own = *source.options;
           if (!common)
             common = {.defines = own.defines,
@@ -134,7 +139,8 @@ std::vector<Surrounding> surroundingsOf(const BuildPlan &plan) {
           common->lacksIncludeDirs &= own.lacksIncludeDirs;
         }
     if (paths.size() >= largeBuildSources && !build.root.path.empty())
-      found.push_back({path::parent(build.root.path), paths.size(), std::move(*common)});
+      for (const std::string &folder : folders)
+        found.push_back({folder, paths.size(), *common});
   }
   std::ranges::stable_sort(found, std::greater(), [](const Surrounding &each) {
     return std::pair(each.folder.size(), each.sourceCount);
