@@ -50,17 +50,20 @@ DeclarationSet NameGraph::mentioning(Name name) const {
 }
 
 DeclarationSet
-NameGraph::spread(DeclarationSet seeds,
+NameGraph::spread(DeclarationSet seeds, bool entersStandIns,
                   llvm::function_ref<bool(const Declaration &, Name)> leadsOn) const {
-  NameSet followed;
+  llvm::DenseSet<std::pair<Name, unsigned>> followed;
   for (std::vector<const Declaration *> work = seeds.members(); !work.empty();) {
     const Declaration *used = work.back();
     work.pop_back();
+    const bool reachesAll = entersStandIns || used->isStandIn;
     for (Name name : used->names) {
       auto users = mentions_.find(name);
-      if (users == mentions_.end() || !followed.insert(name).second)
+      if (users == mentions_.end() || !followed.insert({name, reachesAll}).second)
         continue;
       for (const Declaration *user : users->second) {
+        if (user->isStandIn && !reachesAll)
+          continue;
         seeds.add(user);
         if (leadsOn(*user, name))
           work.push_back(user);
@@ -71,11 +74,11 @@ NameGraph::spread(DeclarationSet seeds,
 }
 
 DeclarationSet NameGraph::usersOf(DeclarationSet seeds) const {
-  return spread(std::move(seeds), [](const Declaration &, Name) { return true; });
+  return spread(std::move(seeds), true, [](const Declaration &, Name) { return true; });
 }
 
 DeclarationSet NameGraph::dependentsOf(DeclarationSet seeds) const {
-  return spread(std::move(seeds), [&](const Declaration &user, Name name) {
+  return spread(std::move(seeds), false, [&](const Declaration &user, Name name) {
     return !user.hasBody() || user.isPattern || user.needsBody ||
            llvm::any_of(llvm::seq(user.begin, user.body),
                         [&](size_t at) { return outline_.nameAt(at) == name; });

@@ -97,8 +97,10 @@ public:
       summary_.emptyArray = variable;
     useIntrinsic(variable->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), nullptr,
                  variable->getTypeSpecStartLoc());
-    for (const FunctionDecl *destructor : destructorsOf(variable->getType()))
-      link(destructor, variable->getLocation());
+    // The host destroys a kernel's arguments.
+    if (!function_ || !isKernel(function_) || !isa<ParmVarDecl>(variable))
+      for (const FunctionDecl *destructor : destructorsOf(variable->getType()))
+        link(destructor, variable->getLocation());
     if (const auto *unpacked = dyn_cast<DecompositionDecl>(variable))
       for (const BindingDecl *binding : unpacked->bindings())
         if (const VarDecl *holder = binding->getHoldingVar())
@@ -233,7 +235,7 @@ private:
     const FunctionDecl *pattern = callee.getTemplateInstantiationPattern();
     return !(pattern ? pattern : &callee)->isDefined() && !callee.isDefined() &&
            !callee.isImplicit() && !callee.isDefaulted() && !callee.isPureVirtual() &&
-           !callee.getBuiltinID() && !isKernel(&callee) &&
+           !callee.getBuiltinID() && !isKernel(&callee) && !isTrap(callee.getNameAsString()) &&
            !ast_.source().input().options.relocatable &&
            !ast_.source().isStandIn(callee.getCanonicalDecl()->getLocation());
   }

@@ -68,6 +68,7 @@ struct any {
   any();
   template <class _Tp> any(_Tp &&);
   bool has_value() const;
+  const type_info &type() const;
 };
 template <class _Tp> _Tp any_cast(const any &);
 

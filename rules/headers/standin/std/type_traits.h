@@ -159,6 +159,7 @@ template <class _Tp> concept totally_ordered = requires(const _Tp &__x) { __x < 
 // defined and then taken back.
 #define __cpp_lib_void_t 201411L
 #define __cpp_lib_is_invocable 201703L
+#define __cpp_lib_integer_sequence 201304L
 #define __cpp_lib_bool_constant 201505L
 #define __cpp_lib_logical_traits 201510L
 #define __cpp_lib_transformation_trait_aliases 201304L
