@@ -165,7 +165,14 @@ private:
       outline_.namespaces_.insert(name);
     if (!head.isSettled() && !name->isStr("final"))
       declaration.nameToken = at;
-    if (!head.hasParameters && tokens_[at + 1].isOneOf(tok::comma, tok::equal, tok::l_square))
+    // In an initialiser, only a further declarator declares a name. An alias or a template has
+    // none.
+    const bool mayDeclare =
+        !head.hasInitialiser ||
+        (!declaration.isTemplate && tokens_[declaration.begin].isNot(tok::kw_using) &&
+         tokens_[at - 1].isOneOf(tok::comma, tok::star, tok::amp, tok::kw_const));
+    if (mayDeclare && !head.hasParameters &&
+        tokens_[at + 1].isOneOf(tok::comma, tok::equal, tok::l_square))
       declaration.names.push_back(name);
   }
 
