@@ -20,6 +20,14 @@ struct CallerQuestion {
   std::set<std::string> identities;
 };
 
+void forEachSource(const std::vector<const Target *> &parts,
+                   llvm::function_ref<void(const Source &, bool isCuda)> use) {
+  for (const Target *part : parts)
+    for (const auto *list : {&part->sources, &part->hostSources})
+      for (const Source &source : *list)
+        use(source, list == &part->sources);
+}
+
 } // namespace
 
 Source SourceLibrary::asAnalysed(const Source &source, const PlannedTarget &planned) const {
@@ -63,12 +71,7 @@ void SourceLibrary::findDecisions(Mentions &mentions) {
                       },
                       relocated<std::vector<HostStep>>});
     };
-    for (const Target *part : callingParts(planned)) {
-      for (const Source &source : part->sources)
-        ask(source, true);
-      for (const Source &source : part->hostSources)
-        ask(source, false);
-    }
+    forEachSource(callingParts(planned), ask);
   }
   if (jobs.empty())
     return;
@@ -137,12 +140,7 @@ void SourceLibrary::followCalls(Mentions &mentions) {
                         },
                         relocated<std::vector<HostStep>>});
       };
-      for (const Target *part : callingParts(planned)) {
-        for (const Source &source : part->sources)
-          ask(source, true);
-        for (const Source &source : part->hostSources)
-          ask(source, false);
-      }
+      forEachSource(callingParts(planned), ask);
     }
     if (jobs.empty())
       return;

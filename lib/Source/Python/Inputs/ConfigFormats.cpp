@@ -95,8 +95,8 @@ ConfigTree treeOfLiteral(const Node &node, const NamedTrees &variables) {
     std::string key = isCall ? entry.name : entry[0].text.str();
     const Node &value = entry.children.back();
     if (key == "type")
-      entries.emplace_back("_target_", targetNamed(value.is(NodeKind::String) ? value.text.str()
-                                                                              : lastName(value)));
+      entries.emplace_back(
+          "_target_", targetNamed(value.is(NodeKind::String) ? value.text.str() : lastName(value)));
     else
       entries.emplace_back(key, treeOfLiteral(value, variables));
   }
@@ -179,8 +179,9 @@ const scripts::Value &configTreeOf(const SourceFile &file) {
     std::string_view extension = path::extension(source.path());
     return extension == ".toml"  ? readToml(source)
            : extension == ".gin" ? readGin(source)
-           : extension == ".py"  ? readAssignedLiterals(source)
-                                 : scripts::parseYaml(Text::at(source.span(0, source.text().size())));
+           : extension == ".py"
+               ? readAssignedLiterals(source)
+               : scripts::parseYaml(Text::at(source.span(0, source.text().size())));
   });
 }
 
