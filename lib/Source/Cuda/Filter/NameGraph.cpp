@@ -50,20 +50,17 @@ DeclarationSet NameGraph::mentioning(Name name) const {
 }
 
 DeclarationSet
-NameGraph::spread(DeclarationSet seeds, bool entersStandIns,
+NameGraph::spread(DeclarationSet seeds,
                   llvm::function_ref<bool(const Declaration &, Name)> leadsOn) const {
-  llvm::DenseSet<std::pair<Name, unsigned>> followed;
+  NameSet followed;
   for (std::vector<const Declaration *> work = seeds.members(); !work.empty();) {
     const Declaration *used = work.back();
     work.pop_back();
-    const bool reachesAll = entersStandIns || used->isStandIn;
     for (Name name : used->names) {
       auto users = mentions_.find(name);
-      if (users == mentions_.end() || !followed.insert({name, reachesAll}).second)
+      if (users == mentions_.end() || !followed.insert(name).second)
         continue;
       for (const Declaration *user : users->second) {
-        if (user->isStandIn && !reachesAll)
-          continue;
         seeds.add(user);
         if (leadsOn(*user, name))
           work.push_back(user);
@@ -74,11 +71,11 @@ NameGraph::spread(DeclarationSet seeds, bool entersStandIns,
 }
 
 DeclarationSet NameGraph::usersOf(DeclarationSet seeds) const {
-  return spread(std::move(seeds), true, [](const Declaration &, Name) { return true; });
+  return spread(std::move(seeds), [](const Declaration &, Name) { return true; });
 }
 
 DeclarationSet NameGraph::dependentsOf(DeclarationSet seeds) const {
-  return spread(std::move(seeds), false, [&](const Declaration &user, Name name) {
+  return spread(std::move(seeds), [&](const Declaration &user, Name name) {
     return !user.hasBody() || user.isPattern || user.needsBody ||
            llvm::any_of(llvm::seq(user.begin, user.body),
                         [&](size_t at) { return outline_.nameAt(at) == name; });

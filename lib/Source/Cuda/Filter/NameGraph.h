@@ -41,8 +41,7 @@ public:
   /// `seeds` and all that can come to use them.
   DeclarationSet usersOf(DeclarationSet seeds) const;
   /// `seeds` and all whose compilation can instantiate or depend on them. The callers of an
-  /// ordinary function are the same whatever its body holds. A stand-in gets to the project's code
-  /// only through template arguments, which its caller names.
+  /// ordinary function are the same whatever its body holds.
   DeclarationSet dependentsOf(DeclarationSet seeds) const;
   /// `seeds` and all that they can come to use.
   DeclarationSet usedBy(DeclarationSet seeds) const;
@@ -51,7 +50,7 @@ private:
   using Index = llvm::DenseMap<Name, llvm::SmallVector<const Declaration *, 2>>;
 
   /// Goes on from a declaration that uses a name only where `leadsOn` says so.
-  DeclarationSet spread(DeclarationSet seeds, bool entersStandIns,
+  DeclarationSet spread(DeclarationSet seeds,
                         llvm::function_ref<bool(const Declaration &, Name)> leadsOn) const;
 
   const Outline &outline_;

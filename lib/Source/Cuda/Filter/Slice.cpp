@@ -172,8 +172,12 @@ private:
   void readNames(size_t begin, size_t end) {
     for (size_t at = begin; at < end; ++at) {
       const Token &before = tokens_[at > 0 ? at - 1 : at];
+      // After anything but a name, an arrow may lead to a result type.
       if (Name name = outline_.nameAt(at))
-        need(name, before.isOneOf(tok::period, tok::arrow));
+        need(name,
+             before.is(tok::period) || (before.is(tok::arrow) && at > 1 &&
+                                        tokens_[at - 2].isOneOf(tok::identifier, tok::kw_this) &&
+                                        !tokens_[at - 2].getIdentifierInfo()->isStr("__device__")));
       else if (tokens_[at].is(tok::l_square) && before.isOneOf(tok::kw_auto, tok::amp, tok::ampamp))
         for (StringRef unpacker : {"tuple_size", "tuple_element", "get", "type", "value"})
           need(source_.name(unpacker), false);

@@ -64,6 +64,7 @@ decltype(auto) visit(_Fn &&__fn, const variant<_Ts...> &__first, const _Rest &..
   return (__with(std::get<_Ts>(__first)), ...);
 }
 
+class type_info;
 struct any {
   any();
   template <class _Tp> any(_Tp &&);
