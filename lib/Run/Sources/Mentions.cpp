@@ -1,5 +1,6 @@
 #include "Run/Sources/Mentions.h"
 
+#include "Support/Collections.h"
 #include "Support/Strings.h"
 
 #include <llvm/ADT/STLExtras.h>

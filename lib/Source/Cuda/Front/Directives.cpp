@@ -2,6 +2,7 @@
 
 #include "Arch/Catalog.h"
 #include "Features/StandIns.h"
+#include "Support/Collections.h"
 #include "Support/Strings.h"
 
 namespace cuarch::cuda {
