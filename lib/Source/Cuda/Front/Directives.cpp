@@ -326,10 +326,12 @@ bool Directives::definesOnly(const Branch &branch,
   for (lexer.LexFromRawLexer(token); isInside();) {
     const bool isDirective = token.is(tok::hash);
     const bool isLine = token.isAtStartOfLine();
-    // Brackets and texts are left out, and any other token that is no identifier is null.
+    // Brackets and a linkage's text are left out. Any other token that is no identifier is null.
     SmallVector<Name> words;
     while (lexer.LexFromRawLexer(token), token.isNot(tok::eof) && !token.isAtStartOfLine())
-      if (!token.isOneOf(tok::l_paren, tok::r_paren, tok::string_literal))
+      if (!token.isOneOf(tok::l_paren, tok::r_paren) &&
+          (token.isNot(tok::string_literal) || words.empty() || !words.back() ||
+           !isOneOf(words.back()->getName(), {"extern", "visibility", "__visibility__"})))
         words.push_back(token.is(tok::raw_identifier)
                             ? preprocessor_.getIdentifierInfo(token.getRawIdentifier())
                             : nullptr);
@@ -370,7 +372,8 @@ bool Directives::definesOnlyLinkage(const Branch &branch) const {
     const MacroInfo *current = preprocessor_.getMacroInfo(words[0]);
     return llvm::all_of(words.drop_front(), [&](Name word) { return word && isLinkage(word); }) &&
            (!current || llvm::all_of(current->tokens(), [&](const Token &token) {
-             return token.isOneOf(tok::l_paren, tok::r_paren, tok::string_literal) ||
+             return (token.isOneOf(tok::l_paren, tok::r_paren, tok::string_literal) &&
+                     current->tokens().front().getIdentifierInfo()) ||
                     (token.getIdentifierInfo() && isLinkage(token.getIdentifierInfo()));
            }));
   });

@@ -67,7 +67,9 @@ public:
       if (walker_.hasDamage())
         take(walker_.release(*variable));
     for (const FunctionDecl *function : work_) {
-      if (function->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition)
+      // Overloads and specialisations have types in their identities, as instantiations do.
+      if (function->getTemplateSpecializationKind() != TSK_ImplicitInstantiation &&
+          function->isExternallyVisible() && contains(identityOf(function, ast_), "<"))
         steps_.push_back(
             {.kind = HostStep::Kind::Offers, .to = identityOf(function, ast_), .gpus = 0});
       if (!isKernel(function) && isOnPath(function))
