@@ -26,6 +26,11 @@ cuarch_library(Fix/Driver USES Fix/Search Run)
 cuarch_library(Review USES Fix/Driver)
 cuarch_library(Lsp USES Fix/Driver Report)
 
+# See Source/Cuda/Front/Ast.cpp. A shared Clang keeps its own.
+set(symbol _ZN5clang4Sema18CheckCompletedExprEPNS_4ExprENS_14SourceLocationEb)
+target_compile_definitions(cuarchSourceCuda PRIVATE CUARCH_CHECK_COMPLETED_EXPR="${symbol}")
+target_link_options(cuarchSourceCuda INTERFACE -Wl,--wrap=${symbol})
+
 file(GLOB_RECURSE rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*)
 cuarch_embed(cuarchSupport embeddedRules ${PROJECT_SOURCE_DIR}/rules ${rule_files})
 set_property(SOURCE Support/Version.cpp PROPERTY COMPILE_DEFINITIONS CUARCH_VERSION="${PROJECT_VERSION}")

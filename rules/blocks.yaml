@@ -2,6 +2,9 @@
 # architectures.yaml.
 warp: 32
 threads: 1024
+# The most in x, y and z.
+block: [1024, 1024, 64]
+grid: [2147483647, 65535, 65535]
 # As cuda_occupancy.h counts them: a warp gets registers in multiples of `unit`, and a block is
 # charged for a multiple of `warps`.
 registers: {most: 65536, unit: 256, warps: 4}

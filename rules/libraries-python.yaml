@@ -150,6 +150,7 @@ words:
     transformer_engine fp16 bf16 precision= use_amp HalfTensor flash_attention_ AmpOptimWrapper
     Fp16OptimizerHook
   python-narrow-type-hints: torch.float8 torch.float4 transformer_engine
+  python-device-queries: get_device_capability get_device_properties is_bf16_supported
   python-overhead-hints: cuda
 
   usual-prefixes: >

@@ -30,6 +30,7 @@ types:
     names: >
       CUDA_R_8F_E4M3 CUDA_R_8F_E5M2 CUDNN_DATA_FP8_E4M3 CUDNN_DATA_FP8_E5M2 FP8_E4M3 FP8_E5M2
       __nv_fp8_e4m3 __nv_fp8_e5m2 float_e4m3_t float_e5m2_t float8_e4m3fn float8_e5m2
+      Float8_e4m3fn Float8_e5m2
   fp4:
     bits: 4
     tensor-cores: "10.0"

@@ -2,6 +2,7 @@
 
 #include "Arch/Catalog.h"
 
+#include <array>
 #include <cstdint>
 
 namespace cuarch {
@@ -18,6 +19,9 @@ struct BlockLimits {
   unsigned reservedInCubinsSince = 0;
   unsigned clustersSince = 0;
   uint64_t threads = 0;
+  /// The most in x, y and z.
+  std::array<uint64_t, 3> block{};
+  std::array<uint64_t, 3> grid{};
   uint64_t registers = 0;
   uint64_t registerUnit = 0;
   uint64_t warpUnit = 0;

@@ -78,6 +78,9 @@ struct Finding {
   bool needsNewToolkit = false;
   /// What cuarch assumed to arrive at it, if anything. It is then a note at most, with no safe fix.
   std::string assumption;
+  /// The types that a kernel is empty for, where it is for no others and the GPUs lack each:
+  /// "BF16".
+  std::vector<std::string> lackedTypes;
 };
 
 /// Something that could have changed a verdict and was not understood.

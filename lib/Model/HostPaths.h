@@ -64,12 +64,17 @@ struct HostStep {
   std::optional<uint64_t> bytes;
   /// The threads a block of a launch, where they are constant.
   std::optional<uint64_t> threads;
+  /// The x, y and z of a launch's block and grid, with 0 for one that is not constant. Only `build`
+  /// asks for them.
+  std::vector<uint64_t> block;
+  std::vector<uint64_t> grid;
 
   auto operator<=>(const HostStep &) const = default;
 };
 
 inline auto serialFields(HostStep &s) {
-  return std::tie(s.kind, s.from, s.to, s.place, s.gpus, s.possibleGpus, s.bytes, s.threads);
+  return std::tie(s.kind, s.from, s.to, s.place, s.gpus, s.possibleGpus, s.bytes, s.threads,
+                  s.block, s.grid);
 }
 
 /// The steps of a target's files together. A function or kernel that none of them leads to is

@@ -83,6 +83,16 @@ std::vector<const LoadedKernel *> candidatesFor(const HostStep &launch, const Ke
   return ranked.empty() ? std::vector<const LoadedKernel *>{} : ranked.rbegin()->second;
 }
 
+std::optional<Problem> faultOfShape(std::string_view name, const std::vector<uint64_t> &extents,
+                                    const std::array<uint64_t, 3> &limits) {
+  for (const auto [axis, extent, most] : llvm::zip(std::string_view("xyz"), extents, limits))
+    if (extent > most)
+      return Problem{.message = concat("its ", name, " is ", extent, " in ", axis,
+                                       ", and no GPU takes over ", most),
+                     .symptom = "invalid configuration argument"};
+  return std::nullopt;
+}
+
 /// The message completes "this launch of k fails on H100 (9.0): ".
 std::optional<Problem> faultOf(const KernelLaunch &launch, const LoadedKernel &kernel,
                                const Gpu &gpu) {
@@ -110,6 +120,11 @@ std::optional<Problem> faultOf(const KernelLaunch &launch, const LoadedKernel &k
                      .advice = concat("give the kernel __launch_bounds__(", threads,
                                       "), or launch at most ", most, " threads")};
   }
+  for (const std::optional<Problem> &fault :
+       {faultOfShape("block", launch.step.block, limits.block),
+        faultOfShape("grid", launch.step.grid, limits.grid)})
+    if (fault)
+      return fault;
   const Architecture *known = Catalog::builtin().architecture(gpu.capability);
   const uint64_t most =
       launch.mayOptIn ? (known ? known->sharedMemoryKib * kib : 0) : limits.sharedBytes;

@@ -28,9 +28,9 @@ inline auto serialFields(BuildRoot &root) {
 }
 inline auto serialFields(Finding &finding) {
   auto &[rule, level, message, place, cause, archs, gpus, guard, related, symptom, advice, fix,
-         targets, toAdd, toRemove, needsNewToolkit, assumption] = finding;
+         targets, toAdd, toRemove, needsNewToolkit, assumption, lackedTypes] = finding;
   return std::tie(rule, level, message, place, cause, archs, gpus, guard, related, symptom, advice,
-                  fix, targets, toAdd, toRemove, needsNewToolkit, assumption);
+                  fix, targets, toAdd, toRemove, needsNewToolkit, assumption, lackedTypes);
 }
 inline auto serialFields(Fix &fix) {
   auto &[safety, title, edits] = fix;

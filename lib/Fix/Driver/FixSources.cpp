@@ -20,6 +20,15 @@ bool mayTestDevice(const Target &target, FileSystem &files) {
          std::ranges::any_of(target.hostSources, mayTest);
 }
 
+/// Such a source may have launches that were not seen.
+bool lacksHeader(const TargetFacts &facts) {
+  return std::ranges::any_of(facts.sources, [](const SourceFacts *source) {
+    return std::ranges::any_of(source->device, [](const auto &entry) {
+      return holds(entry.second.gaps, Gap::Cause::MissingHeader, &Gap::cause);
+    });
+  });
+}
+
 SourceVerdict withRemedy(const SourceVerdict &open, std::string remedy) {
   Ground gap = open.gaps().front();
   gap.remedy = std::move(remedy);
@@ -106,6 +115,8 @@ bool FixSources::turnsAway(const PlannedTarget &planned, Arch gpu) {
     if (!library)
       return false;
     const TargetFacts facts = library->factsOf(planned);
+    if (lacksHeader(facts))
+      return false;
     if (count >= total || (gpusLaunching(facts) & maskOf(gpu)))
       return cuarch::turnsAway(facts, gpu);
   }

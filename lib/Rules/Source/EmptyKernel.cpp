@@ -1,3 +1,4 @@
+#include "Model/Libraries.h"
 #include "Rules/Source/Common.h"
 #include "Support/Collections.h"
 #include "Support/Strings.h"
@@ -9,7 +10,22 @@ namespace {
 struct IdleKernel {
   const KernelFacts *kernel = nullptr;
   std::vector<Placement> placements;
+  /// For each idle instantiation and GPU, `typeLackedBy`.
+  std::set<std::string> lackedTypes;
 };
+
+/// A floating-point type among the kernel's template arguments that the GPU is too old for: "BF16".
+/// Empty where there is none.
+std::string typeLackedBy(const Gpu &gpu, const KernelFacts &kernel) {
+  const Libraries &libraries = Libraries::builtin();
+  const size_t arguments = std::min(kernel.identity.find('<'), kernel.identity.size());
+  for (const std::string &word : splitWords(kernel.identity.substr(arguments), "<>,:* \n"))
+    if (const auto named = libraries.typeNames.find(word); named != libraries.typeNames.end())
+      if (const TypeInfo &type = libraries.info(named->second);
+          isOneOf(type.label, {"BF16", "FP8", "FP4"}) && gpu.capability < type.tensorCores)
+        return type.label;
+  return "";
+}
 
 Finding describe(const SourceCheck &check, const IdleKernel &group) {
   const KernelFacts &kernel = *group.kernel;
@@ -25,6 +41,8 @@ Finding describe(const SourceCheck &check, const IdleKernel &group) {
                            archsInWords(archs), " code, which is what runs on ",
                            placementsInWords(check.planned, group.placements)));
   finding.archs = archs;
+  if (!group.lackedTypes.contains(""))
+    finding.lackedTypes.assign(group.lackedTypes.begin(), group.lackedTypes.end());
   for (const Placement &placement : group.placements)
     finding.gpus.insert(placement.gpu.capability);
   finding.symptom = traps ? "a device-side assert or an unspecified launch failure"
@@ -59,6 +77,7 @@ void checkEmptyKernels(const SourceCheck &check) {
             continue;
           IdleKernel &group =
               groups.try_emplace(kernel.place, IdleKernel{&kernel, {}}).first->second;
+          group.lackedTypes.insert(typeLackedBy(placement.gpu, kernel));
           if (!holds(group.placements, placement.gpu, &Placement::gpu))
             group.placements.push_back(placement);
         }

@@ -73,7 +73,7 @@ bool fitsSomeTarget(const SourceFacts &facts) {
 
 /// Why the real build may well not meet the fault.
 std::optional<Ground> doubtOn(const Finding &finding, const SourceFacts &facts,
-                              const JudgedTarget &judged, bool isNamed) {
+                              const JudgedTarget &judged, const std::string &path, bool isNamed) {
   if (judged.isLeftOut && !isNamed)
     return Ground{finding.place, finding.message, "the build around it leaves the source out",
                   "name the file to judge it, or exclude it"};
@@ -84,8 +84,10 @@ std::optional<Ground> doubtOn(const Finding &finding, const SourceFacts &facts,
       !judged.planned.target.request.isKnown() && fitsSomeGpu(facts))
     return Ground{finding.place, finding.message, "the script builds it for some GPUs only",
                   "give the script a list with --env"};
-  if (judged.basis == JudgedTarget::Basis::DeclaredGpus && judged.isBuilt &&
-      !finding.archs.empty() && !judged.planned.siblings().empty() && fitsSomeTarget(facts))
+  const bool hasOwnList =
+      judged.haveOwnLists.contains(path) || (judged.basis == JudgedTarget::Basis::DeclaredGpus &&
+                                             judged.isBuilt && !judged.planned.siblings().empty());
+  if (hasOwnList && !finding.archs.empty() && fitsSomeTarget(facts))
     return Ground{finding.place, finding.message, "it has a list of its own, which is not known",
                   "give the build a list with -D or --env"};
   return std::nullopt;
@@ -138,6 +140,7 @@ void Judge::judge(const JudgedTarget &judged) {
   };
 
   bool isAnyReported = false;
+  std::set<Place> weighed;
   for (const Source &source : planned.target.sources) {
     const SourceLibrary::Unit *unit = library_.unitOf(source, planned);
     if (!shard_.holds(source.path) || (!judged.isBuilt && included_.contains(source.path)))
@@ -159,13 +162,14 @@ void Judge::judge(const JudgedTarget &judged) {
     std::ranges::copy_if(joint, std::back_inserter(launches), [&](const Finding &finding) {
       return holds(*unit->steps, finding.place, &HostStep::place);
     });
+    for (const Finding &finding : launches)
+      weighed.insert(finding.place);
     withhold(own, source.path);
     withhold(launches, source.path);
     for (Finding &finding : own)
       weigh(std::move(finding), source.path, *unit, judged);
     for (Finding &finding : launches)
-      if (adapt(finding, judged))
-        record(source.path, verdictBy(finding, judged));
+      weigh(std::move(finding), source.path, *unit, judged);
     for (const HostStep &launch : *unit->steps)
       if (judged.isBuilt && lacksKernelOf(launch, facts))
         record(source.path, SourceVerdict::open(
@@ -185,7 +189,7 @@ void Judge::judge(const JudgedTarget &judged) {
                  "if it cannot, mark it with // cuarch: ignore[resource-limit]"}));
   }
   for (Finding finding : joint)
-    if (library_.knowsCallers() && adapt(finding, judged))
+    if (library_.knowsCallers() && !weighed.contains(finding.place) && adapt(finding, judged))
       report(std::move(finding), isAnyReported);
 }
 
@@ -209,9 +213,12 @@ void Judge::weigh(Finding finding, const std::string &path, const SourceLibrary:
   SourceVerdict verdict = verdictBy(finding, judged);
   if (!adapt(finding, judged))
     return;
-  if (std::optional<Ground> doubt =
-          doubtOn(finding, unit.facts, judged, project_.selection.names(path));
-      doubt && verdict.isFailing()) {
+  std::optional<Ground> doubt;
+  if (verdict.isFailing())
+    doubt = doubtOn(finding, unit.facts, judged, path, project_.selection.names(path));
+  if (verdict.isFailing() && !doubt)
+    doubt = typeGates_.doubtOn(finding, judged.planned.settings());
+  if (doubt) {
     finding.level = Level::Note;
     finding.advice.push_back({"not certain", doubt->cause});
     verdict = SourceVerdict::open(*doubt);

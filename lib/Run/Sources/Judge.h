@@ -3,6 +3,7 @@
 #include "Project/IgnoreComments.h"
 #include "Rules/Source/Verdicts.h"
 #include "Run/Sources/SourceLibrary.h"
+#include "Run/Sources/TypeGates.h"
 
 namespace cuarch {
 
@@ -14,7 +15,7 @@ public:
         const Shard &shard, const std::set<std::string> &included, IgnoreComments &comments,
         FileSystem &files)
       : project_(project), request_(request), library_(library), shard_(shard), included_(included),
-        comments_(comments), files_(files) {}
+        comments_(comments), files_(files), typeGates_(request, files) {}
 
   void judge(const JudgedTarget &judged);
 
@@ -49,6 +50,7 @@ private:
   const std::set<std::string> &included_;
   IgnoreComments &comments_;
   FileSystem &files_;
+  TypeGates typeGates_;
   std::vector<Finding> findings_;
   bool hasWithheld_ = false;
   std::map<std::string, JudgedSource> sources_;

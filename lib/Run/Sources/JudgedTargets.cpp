@@ -60,6 +60,20 @@ JudgedTarget withList(const PlannedTarget &planned, Basis basis, ArchRequest req
   return {basis, {planned.ref, planned.build, planned.configuration, *target}, true, target};
 }
 
+/// The sources whose known list is not that of the largest part of their target, by build.
+std::set<std::pair<size_t, std::string_view>> sourcesWithOwnLists(const BuildPlan &plan) {
+  std::set<std::pair<size_t, std::string_view>> found;
+  for (const PlannedTarget &planned : plan.targets())
+    if (planned.target.request.isKnown() &&
+        std::ranges::any_of(planned.siblings(), [&](const Target *other) {
+          return other->sources.size() > planned.target.sources.size() &&
+                 other->request.images() != planned.target.request.images();
+        }))
+      for (const Source &source : planned.target.sources)
+        found.emplace(planned.ref.build, source.path);
+  return found;
+}
+
 void addBuilt(const Project &project, FileSystem &files, std::vector<JudgedTarget> &judged) {
   const BuildPlan &plan = project.plan;
   std::vector<std::tuple<PlannedTarget, Basis, ArchRequest>> listless;
@@ -79,7 +93,10 @@ void addBuilt(const Project &project, FileSystem &files, std::vector<JudgedTarge
       lowest = std::min(lowest, rank);
     }
   }
+  if (listless.empty())
+    return;
   DeclaredMachines machines(files);
+  const auto ownLists = sourcesWithOwnLists(plan);
   for (auto &[planned, basis, request] : listless) {
     std::vector<Source> sources;
     for (const Source &source : planned.target.sources)
@@ -88,6 +105,9 @@ void addBuilt(const Project &project, FileSystem &files, std::vector<JudgedTarge
     if (sources.empty())
       continue;
     JudgedTarget substitute = withList(planned, basis, std::move(request), std::move(sources));
+    for (const Source &source : substitute.planned.target.sources)
+      if (ownLists.contains({planned.ref.build, source.path}))
+        substitute.haveOwnLists.insert(source.path);
     std::vector<Target> rows = basis == Basis::DeclaredGpus && project.selection.covers(planned)
                                    ? machines.rowsOf(substitute.planned)
                                    : std::vector<Target>();

@@ -28,6 +28,8 @@ struct JudgedTarget {
   std::shared_ptr<const Build> ownBuild;
   /// A large build around them leaves them out, so they may be dead, or for another vendor.
   bool isLeftOut = false;
+  /// Those of the sources to which another reading of the build gives a list of their own.
+  std::set<std::string> haveOwnLists;
 };
 
 /// The plan's targets, then the sources that no build compiles, with a target for each folder,

@@ -49,6 +49,10 @@ ValueRef mergeSlot(Table::Slot *slot, const ArmView &mine, const ArmView &theirs
     merged->mayBeUnset = why;
   else
     merged->mayBeUnset = one->mayBeUnset ? one->mayBeUnset : other->mayBeUnset;
+  if (merged->mayBeUnset)
+    merged->whereSet = std::make_shared<Text>(
+        one && other ? eitherText(one->textWhereSet(), other->textWhereSet(), *why)
+                     : either.textWhereSet());
   return merged;
 }
 

@@ -18,6 +18,10 @@ struct Value {
   bool fromCaller = false;
   /// It is a cache entry from the command line that no script has declared yet.
   bool lacksType = false;
+  /// With `mayBeUnset`, what it holds in the arms that gave it a value.
+  std::shared_ptr<const Text> whereSet;
+
+  const Text &textWhereSet() const { return mayBeUnset && whereSet ? *whereSet : text; }
 };
 /// Null means unset.
 using ValueRef = std::shared_ptr<Value>;

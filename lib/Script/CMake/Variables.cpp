@@ -113,7 +113,7 @@ void Interpreter::propagate(std::string_view name, Span place) {
 void Interpreter::setCache(std::string_view name, Text text, Span place, CacheMode mode) {
   ValueRef cached = project.cache.find(name);
   if (cached && cached->mayBeUnset && mode == CacheMode::Default)
-    text = eitherText(cached->text, text, *cached->mayBeUnset);
+    text = eitherText(cached->textWhereSet(), text, *cached->mayBeUnset);
   if (!cached || cached->mayBeUnset || mode == CacheMode::Force) {
     assign(project.cache, name, std::move(text), place);
   } else if (cached->lacksType) {

@@ -134,14 +134,20 @@ Table Merger::tables(const Table &one, const Table &other) {
 Attributes Merger::attributes(const Attributes &one, const Attributes &other) {
   heap_.spend((one.size() + other.size()) / 8);
   Attributes merged;
+  // A module may have thousands, so both are walked once, side by side.
+  auto next = other.begin();
+  auto takeOthersBefore = [&](const std::string *name) {
+    for (; next != other.end() && (!name || next->first < *name); ++next)
+      merged.emplace_hint(merged.end(), next->first, doubted(next->second));
+  };
   for (const auto &[name, value] : one) {
-    auto twin = other.find(name);
-    merged.emplace_hint(merged.end(), name,
-                        values(value, twin == other.end() ? Value() : twin->second));
+    const bool isNext = next != other.end() && next->first == name;
+    if (!isNext)
+      takeOthersBefore(&name);
+    const bool hasTwin = isNext || (next != other.end() && next->first == name);
+    merged.emplace_hint(merged.end(), name, values(value, hasTwin ? (next++)->second : Value()));
   }
-  for (const auto &[name, value] : other)
-    if (!one.contains(name))
-      merged.emplace(name, doubted(value));
+  takeOthersBefore(nullptr);
   return merged;
 }
 

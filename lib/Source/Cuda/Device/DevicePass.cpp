@@ -36,11 +36,14 @@ public:
     readWaiting();
   }
 
-  /// Returns whether that met no further kernel.
-  bool readRest() {
-    size_t kernels = kernels_.count();
+  void readDeclarations() {
     for (const Decl *declaration : ast_.otherDeclarations())
       readDeclaration(declaration);
+  }
+
+  /// After those two. Returns whether it met no further kernel.
+  bool readRest() {
+    size_t kernels = kernels_.count();
     work_.insert_range(ast_.entryPoints());
     readWaiting();
     if (onlyKernels_)
@@ -266,6 +269,7 @@ DeviceReading readSlice(Scan &scan, const Relevance &relevance, const Slice &sli
       onlyKernels || slice.empty() ? std::nullopt : shared.find(query);
   DeviceReading reading = same ? same->reading : DeviceReading();
   SharedKernels::Bodies usedBodies;
+  SharedKernels::Features usedFeatures;
   if (same) {
     Relevance rest = relevance;
     rest.wanted = DeclarationSet(scan.outline());
@@ -276,13 +280,21 @@ DeviceReading readSlice(Scan &scan, const Relevance &relevance, const Slice &sli
     parse(others, ", but for its kernels");
     DevicePass pass(scan, rest, isSuspect, nullptr, reading);
     pass.readKernels(others, DeclarationSet(scan.outline()));
+    pass.readDeclarations();
     pass.readRest();
     shared.remember(query, std::move(*same));
   } else if (!slice.empty()) {
     parse(slice, onlyKernels ? ", to compare kernels" : "");
-    DevicePass pass(scan, relevance, isSuspect, onlyKernels, reading);
+    SharedKernels::Features met;
+    auto isSuspectMet = [&](const Feature &feature) {
+      const PtxInstruction &instruction = feature.instruction;
+      return met[{instruction.name, instruction.operandCount, feature.kind}] = isSuspect(feature);
+    };
+    DevicePass pass(scan, relevance, isSuspectMet, onlyKernels, reading);
     pass.readKernels(slice, roots);
     usedBodies = SharedKernels::keysOf(scan, scan.ast().usedBodies());
+    pass.readDeclarations();
+    usedFeatures = met;
     if (!pass.readRest())
       usedBodies.clear();
     reading.treeBytes = scan.ast().bytes();
@@ -290,7 +302,7 @@ DeviceReading readSlice(Scan &scan, const Relevance &relevance, const Slice &sli
   reading.isComplete = !onlyKernels;
   readClangErrors(scan, relevance, reading);
   if (!usedBodies.empty())
-    shared.remember(query, {std::move(usedBodies), reading});
+    shared.remember(query, {std::move(usedBodies), std::move(usedFeatures), reading});
   return reading;
 }
 

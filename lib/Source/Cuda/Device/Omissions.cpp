@@ -81,7 +81,8 @@ void Omissions::checkUncalledMember(const Link &open, const FunctionTest &wasRea
   for (const FunctionDecl *now : membersOpenTo({.callee = open.from}, ast_))
     if (now->getInstantiatedFromMemberFunction() == open.to)
       instance = now;
-  if (instance->isTemplated() || leadsToUnread(instance, wasRead))
+  if (mayCallMember(*open.from, *instance, ast_) &&
+      (instance->isTemplated() || leadsToUnread(instance, wasRead)))
     reading_.addGap(gapAt(
         scan_.source(), open.range, Gap::Cause::NotUnderstood,
         concat("a library may call ", displayName(open.to), ", which could instantiate a kernel")));

@@ -1,15 +1,16 @@
 #include "Source/Cuda/Device/SharedKernels.h"
 
 #include "Source/Cuda/Filter/Fingerprint.h"
-#include "Source/Cuda/Summary/FeaturesInTokens.h"
-#include "Support/Collections.h"
 
 #include <llvm/Support/xxhash.h>
 
 namespace cuarch::cuda {
 
+inline auto serialFields(SharedKernels::MetFeature &feature) {
+  return std::tie(feature.name, feature.operandCount, feature.kind);
+}
 inline auto serialFields(SharedKernels::Kernels &kernels) {
-  return std::tie(kernels.bodies, kernels.reading);
+  return std::tie(kernels.bodies, kernels.features, kernels.reading);
 }
 
 namespace {
@@ -38,6 +39,13 @@ void forEachBody(const Scan &scan, llvm::function_ref<void(const Declaration &, 
 std::string keyOfPass(const Scan &scan) {
   const Input &input = scan.source().input();
   return storeKey("kernels", scan, serialise(input.arch, input.options));
+}
+
+bool agreesOn(const SharedKernels::Features &features, const FeatureTest &isSuspect) {
+  return llvm::all_of(features, [&](const auto &entry) {
+    const auto &[name, operandCount, kind] = entry.first;
+    return isSuspect({{.name = name, .operandCount = operandCount}, kind}) == entry.second;
+  });
 }
 
 } // namespace
@@ -72,9 +80,7 @@ SharedKernels::Signatures SharedKernels::signaturesOf(const Query &pass, const B
   SliceDigests digests = fingerprintOf(
       scan, slice,
       {&pass.relevance.varying, &pass.relevance.byToolkit, &pass.relevance.namedKernels});
-  std::set<std::string> features = findFeaturesInTokens(scan, slice, pass.isSuspect);
-  return {serialise(digests.code, digests.places, features),
-          serialise(digests.acrossEdits(), features)};
+  return {serialise(digests.code, digests.places), serialise(digests.acrossEdits())};
 }
 
 void SharedKernels::remember(const Query &pass, Kernels kernels) {
@@ -85,17 +91,22 @@ void SharedKernels::remember(const Query &pass, Kernels kernels) {
   Signatures signatures = signaturesOf(pass, kernels.bodies);
   if (reading.isPlain())
     store_.keep(keyOfPass(pass.scan), std::pair(signatures.acrossEdits, kernels));
-  if (!holds(known_, signatures, &Known::signatures))
+  if (llvm::none_of(known_, [&](const Known &other) {
+        return other.signatures == signatures && other.kernels.features == kernels.features;
+      }))
     known_.push_back({std::move(signatures), std::move(kernels)});
 }
 
 std::optional<SharedKernels::Kernels> SharedKernels::find(const Query &pass) {
   if (auto stored = store_.recall<std::pair<Signature, Kernels>>(keyOfPass(pass.scan));
-      stored && signaturesOf(pass, stored->second.bodies).acrossEdits == stored->first)
+      stored && agreesOn(stored->second.features, pass.isSuspect) &&
+      signaturesOf(pass, stored->second.bodies).acrossEdits == stored->first)
     return std::move(stored->second);
   // Passes mostly have the same bodies, and then the same slice.
   std::map<Bodies, Signatures> tried;
   for (const auto &[signatures, kernels] : llvm::reverse(known_)) {
+    if (!agreesOn(kernels.features, pass.isSuspect))
+      continue;
     auto [own, isNew] = tried.try_emplace(kernels.bodies);
     if (isNew)
       own->second = signaturesOf(pass, kernels.bodies);

@@ -9,13 +9,25 @@ namespace cuarch::cuda {
 /// A library such as CUTLASS gives other tokens for each architecture, mostly in functions that no
 /// kernel of the source instantiates, and so does an edit of a shared header. So once the kernels
 /// were read without a fault, the bodies that this took are remembered. A pass that has the same
-/// bodies, and the same declarations for every name in them, has the same kernels.
+/// bodies, the same declarations for every name in them, and the same suspects among the features
+/// that they were found to use, has the same kernels.
 class SharedKernels {
 public:
   /// The definitions, by keys that are the same in every pass and outlast an edit.
   using Bodies = std::set<uint64_t>;
+  /// A feature, as far as the tables tell one from another.
+  struct MetFeature {
+    std::string name;
+    unsigned operandCount = 0;
+    Feature::Kind kind = Feature::Kind::Instruction;
+
+    auto operator<=>(const MetFeature &) const = default;
+  };
+  /// Whether each is suspect.
+  using Features = std::map<MetFeature, bool>;
   struct Kernels {
     Bodies bodies;
+    Features features;
     DeviceReading reading;
   };
   /// One pass. `roots` is `kernelsAndLaunchers`.

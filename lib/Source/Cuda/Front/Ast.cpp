@@ -8,6 +8,11 @@
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/Sema.h>
 
+/// The linker puts this in place of `Sema::CheckCompletedExpr`, which looks for warnings even where
+/// all are off, and takes up to a twelfth of a pass for it.
+extern "C" void cuarchSkipWarnings() asm("__wrap_" CUARCH_CHECK_COMPLETED_EXPR);
+void cuarchSkipWarnings() {}
+
 namespace cuarch::cuda {
 
 using namespace clang;

@@ -7,6 +7,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
+#include <unordered_map>
+
 namespace cuarch::cuda {
 namespace {
 
@@ -37,6 +39,15 @@ private:
 
 std::error_code notFound() { return std::make_error_code(std::errc::no_such_file_or_directory); }
 
+/// Each pass asks for the same paths. Only a worker runs passes, and it ends with its run.
+const std::string &knownRealPath(const std::string &path) {
+  static std::unordered_map<std::string, std::string> known;
+  auto [entry, isNew] = known.try_emplace(path);
+  if (isNew)
+    entry->second = realPath(path);
+  return entry->second;
+}
+
 } // namespace
 
 std::string Headers::pathOf(llvm::StringRef spelling) {
@@ -45,8 +56,8 @@ std::string Headers::pathOf(llvm::StringRef spelling) {
   if (up == llvm::StringRef::npos)
     return plain;
   std::string folder = spelling.take_front(up + 3).str();
-  std::string real = realPath(folder);
-  bool isPlain = real == folder || real == realPath(path::resolve("/", folder));
+  const std::string &real = knownRealPath(folder);
+  bool isPlain = real == folder || real == knownRealPath(path::resolve("/", folder));
   return isPlain ? plain : path::normalise(real + spelling.drop_front(up + 3).str());
 }
 
@@ -87,7 +98,7 @@ llvm::ErrorOr<llvm::vfs::Status> Headers::status(const llvm::Twine &spelling) {
   if (path::isWithin(standInFolder, path) || files_.isDirectory(path))
     return statusOf(spelling, path, file_type::directory_file);
   if (const std::string *text = contentsOf(path))
-    return statusOf(spelling, realPath(path), file_type::regular_file, text->size());
+    return statusOf(spelling, knownRealPath(path), file_type::regular_file, text->size());
   return notFound();
 }
 
@@ -99,7 +110,7 @@ Headers::openFileForRead(const llvm::Twine &spelling) {
     return notFound();
   // `#pragma once` holds for a file under each of its names.
   return std::make_unique<OpenFile>(
-      statusOf(spelling, realPath(path), file_type::regular_file, text->size()), *text);
+      statusOf(spelling, knownRealPath(path), file_type::regular_file, text->size()), *text);
 }
 
 llvm::vfs::directory_iterator Headers::dir_begin(const llvm::Twine &, std::error_code &error) {

@@ -2,6 +2,8 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Sema/Overload.h>
+#include <clang/Sema/Sema.h>
 
 namespace cuarch::cuda {
 
@@ -61,7 +63,45 @@ void addMembers(ArrayRef<TemplateArgument> arguments, const Ast &ast, Functions 
   }
 }
 
+/// Whether a library that is given a `given` could get a `wanted` out of it.
+bool mayYield(QualType given, QualType wanted, const Ast &ast) {
+  given = given.getNonReferenceType();
+  wanted = wanted.getNonReferenceType();
+  const CXXRecordDecl *record = given->getAsCXXRecordDecl();
+  // A pointer, an iterator, a tuple or a functor may lead to anything.
+  if (given->isDependentType() || wanted->isDependentType() ||
+      (record
+           ? !record->hasDefinition() || ast.source().isStandIn(record->getLocation()) ||
+                 record->isLambda() ||
+                 !record->lookup(ast.context().DeclarationNames.getCXXOperatorName(OO_Star)).empty()
+           : !given->isArithmeticType() && !given->isEnumeralType()))
+    return true;
+  for (ExprValueKind kind : {VK_LValue, VK_XValue}) {
+    OpaqueValueExpr argument({}, given, kind);
+    if (!ast.sema()
+             .TryImplicitConversion(&argument, wanted, false, Sema::AllowedExplicit::All, true,
+                                    false, false)
+             .isBad())
+      return true;
+  }
+  return false;
+}
+
 } // namespace
+
+bool mayCallMember(const FunctionDecl &standIn, const FunctionDecl &member, const Ast &ast) {
+  const auto &method = cast<CXXMethodDecl>(member);
+  const auto *constructor = dyn_cast<CXXConstructorDecl>(&method);
+  if (method.getParent()->isAbstract() &&
+      (constructor || (method.isVirtual() && !isa<CXXDestructorDecl>(method))))
+    return false;
+  if (!constructor || constructor->getMinRequiredArguments() == 0 ||
+      constructor->isCopyOrMoveConstructor() || standIn.isVariadic())
+    return true;
+  return llvm::any_of(standIn.parameters(), [&](const ParmVarDecl *given) {
+    return mayYield(given->getType(), constructor->getParamDecl(0)->getType(), ast);
+  });
+}
 
 Functions membersOpenTo(const Call &call, const Ast &ast) {
   Functions found;

@@ -24,4 +24,9 @@ Functions functorsGivenTo(const Call &call, const Ast &ast);
 /// classes that a stand-in has as template arguments. The real library may call them.
 Functions membersOpenTo(const Call &call, const Ast &ast);
 
+/// For one of those. A library constructs no abstract class, and has nothing to pass to a
+/// constructor but what it was given.
+bool mayCallMember(const clang::FunctionDecl &standIn, const clang::FunctionDecl &member,
+                   const Ast &ast);
+
 } // namespace cuarch::cuda

@@ -143,8 +143,10 @@ std::optional<Launch> asLaunch(const Stmt *statement, Ast &ast) {
   if (!configuration || configuration->name != launchName)
     return std::nullopt;
   Launch launch{asCall(left->IgnoreImplicit(), ast)};
-  if (configuration->arguments.size() > 1)
+  if (configuration->arguments.size() > 1) {
+    launch.grid = configuration->arguments[0];
     launch.block = configuration->arguments[1];
+  }
   if (configuration->arguments.size() > 2 && !isa<CXXDefaultArgExpr>(configuration->arguments[2]))
     launch.sharedBytes = configuration->arguments[2];
   return launch;

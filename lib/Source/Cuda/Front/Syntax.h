@@ -29,6 +29,7 @@ std::optional<Call> asCall(const clang::Stmt *statement, Ast &ast);
 struct Launch {
   /// Null where the call is not understood at all.
   std::optional<Call> call;
+  const clang::Expr *grid = nullptr;
   const clang::Expr *block = nullptr;
   /// Null where no dynamic shared memory is asked for.
   const clang::Expr *sharedBytes = nullptr;

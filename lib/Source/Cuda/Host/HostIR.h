@@ -59,7 +59,7 @@ enum class Op {
   Construct,   ///< argument...; `key` is the constructor
   LibraryCall, ///< Member...; `name` is the pattern
   Lambda,      ///< statement..., its parameters' declarations first
-  Launch,      ///< Call or Dispatch, the block's size, the bytes of dynamic shared memory
+  Launch,      ///< Call or Dispatch, the block's size, the dynamic shared bytes, the grid's size
 
   Block, ///< statement...
   Label,

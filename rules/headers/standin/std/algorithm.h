@@ -55,6 +55,12 @@ __CUARCH_ALGORITHM(__two<_It>, mismatch) __CUARCH_ALGORITHM(void, set_difference
 __CUARCH_ALGORITHM(void, set_intersection) __CUARCH_ALGORITHM(void, set_union)
 __CUARCH_WRITER(adjacent_difference) __CUARCH_WRITER(reverse_copy) __CUARCH_WRITER(copy_backward)
 __CUARCH_WRITER(uninitialized_copy) __CUARCH_WRITER(transform_reduce) __CUARCH_WRITER(swap_ranges)
+__CUARCH_WRITER(remove_copy) __CUARCH_WRITER(remove_copy_if) __CUARCH_WRITER(replace_copy)
+__CUARCH_WRITER(replace_copy_if) __CUARCH_WRITER(unique_copy) __CUARCH_WRITER(move_backward)
+__CUARCH_WRITER(transform_inclusive_scan) __CUARCH_WRITER(transform_exclusive_scan)
+__CUARCH_ALGORITHM(_It, find_end) __CUARCH_ALGORITHM(_It, find_first_of)
+__CUARCH_ALGORITHM(_It, search_n) __CUARCH_ALGORITHM(_It, is_sorted_until)
+__CUARCH_ALGORITHM(_It, partition_point) __CUARCH_ALGORITHM(bool, is_partitioned)
 template <class _It, class _Fn> _It generate_n(_It, size_t, _Fn);
 template <class _It> iter_value_t<_It> reduce(_It, _It);
 __CUARCH_WRITER(copy) __CUARCH_WRITER(copy_if) __CUARCH_WRITER(move) __CUARCH_WRITER(transform)

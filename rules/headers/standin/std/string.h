@@ -29,12 +29,39 @@ template <class _Char, class = char_traits<_Char>> struct basic_string_view {
   constexpr bool empty() const { return __count == 0; }
   constexpr const _Char *data() const { return __first; }
   constexpr const _Char &operator[](size_t __i) const { return __first[__i]; }
-  const _Char *begin() const, *end() const;
-  basic_string_view substr(size_t, size_t = npos) const;
-  const _Char &front() const, &back() const;
-  static __cuarch::Method<size_t> find, rfind, find_first_of, find_last_of, find_first_not_of,
-      find_last_not_of;
-  static __cuarch::Method<int> compare, starts_with, ends_with, remove_prefix, remove_suffix;
+  constexpr const _Char *begin() const { return __first; }
+  constexpr const _Char *end() const { return __first + __count; }
+  constexpr const _Char &front() const { return __first[0]; }
+  constexpr const _Char &back() const { return __first[__count - 1]; }
+  constexpr void remove_prefix(size_t __n) { __first += __n, __count -= __n; }
+  constexpr void remove_suffix(size_t __n) { __count -= __n; }
+  // Type names are cut out of __PRETTY_FUNCTION__ with these, in constant expressions.
+  constexpr basic_string_view substr(size_t __at = 0, size_t __n = npos) const {
+    return {__first + __at, __n < __count - __at ? __n : __count - __at};
+  }
+  constexpr bool __has(basic_string_view __part, size_t __at) const {
+    size_t __i = 0;
+    while (__i < __part.__count && __first[__at + __i] == __part[__i])
+      ++__i;
+    return __i == __part.__count;
+  }
+  constexpr size_t find(basic_string_view __part, size_t __at = 0) const {
+    for (; __at <= __count && __part.__count <= __count - __at; ++__at)
+      if (__has(__part, __at))
+        return __at;
+    return npos;
+  }
+  constexpr size_t rfind(basic_string_view __part, size_t __last = npos) const {
+    for (size_t __end = __count + 1; __end-- > __part.__count;)
+      if (__end - __part.__count <= __last && __has(__part, __end - __part.__count))
+        return __end - __part.__count;
+    return npos;
+  }
+  constexpr size_t find(_Char __one, size_t __at = 0) const { return find({&__one, 1}, __at); }
+  constexpr size_t rfind(_Char __one, size_t __at = npos) const { return rfind({&__one, 1}, __at); }
+  size_t find(const _Char *, size_t, size_t) const, rfind(const _Char *, size_t, size_t) const;
+  static __cuarch::Method<size_t> find_first_of, find_last_of, find_first_not_of, find_last_not_of;
+  static __cuarch::Method<int> compare, starts_with, ends_with;
   friend bool operator<(basic_string_view, basic_string_view);
   friend bool operator==(basic_string_view, basic_string_view);
   friend bool operator!=(basic_string_view, basic_string_view);

@@ -160,14 +160,18 @@ Node Lowering::call(const Expr *code, const cuda::Call &call) {
 Node Lowering::launch(const Expr *code, const cuda::Launch &launch) {
   Node started = launch.call ? call(code, *launch.call) : make(Op::Call, code);
   (started.op == Op::Dispatch ? started.children.front() : started).flags |= Node::OfKernel;
-  // The dialect converts the block's size to a type that takes anything.
-  const Expr *block = launch.block ? launch.block->IgnoreImplicit() : nullptr;
-  if (const auto *conversion = dyn_cast_or_null<CXXConstructExpr>(block);
-      conversion && conversion->getConstructor()->getParent()->getName() == "__cuarch_ignored")
-    block = conversion->getArg(0);
+  // The dialect converts both sizes to a type that takes anything.
+  auto sizeOf = [&](const Expr *size) {
+    size = size ? size->IgnoreImplicit() : nullptr;
+    if (const auto *conversion = dyn_cast_or_null<CXXConstructExpr>(size);
+        conversion && conversion->getConstructor()->getParent()->getName() == "__cuarch_ignored")
+      size = conversion->getArg(0);
+    return expression(size);
+  };
   return make(Op::Launch, code,
-              nodes(std::move(started), expression(block),
-                    launch.sharedBytes ? expression(launch.sharedBytes) : integer(0)));
+              nodes(std::move(started), sizeOf(launch.block),
+                    launch.sharedBytes ? expression(launch.sharedBytes) : integer(0),
+                    sizeOf(launch.grid)));
 }
 
 void Lowering::addArguments(Node &call, const FunctionDecl *callee, Expressions arguments) {

@@ -12,6 +12,8 @@ namespace {
 /// Past either limit a call gets its callee's summary, which decides less.
 constexpr size_t maxInlineDepth = 5;
 constexpr size_t maxInlinedWork = 200'000;
+/// How many functions a launch's size is followed through.
+constexpr size_t maxHelperDepth = 3;
 
 const FunctionDecl *functionOf(const Node &node) {
   return cast_or_null<FunctionDecl>(node.declaration);
@@ -20,6 +22,19 @@ const FunctionDecl *functionOf(const Node &node) {
 bool isLargerThanUsualSharedMemory(const DeviceValue &value) {
   return value.kind == DeviceValue::Kind::Constant &&
          std::cmp_greater(value.values[0], BlockLimits::builtin().sharedBytes);
+}
+
+/// 0 where it is no positive constant.
+uint64_t countOf(const DeviceValue &value) {
+  return value.kind == DeviceValue::Kind::Constant ? std::max<int64_t>(value.values[0], 0) : 0;
+}
+
+/// Empty where none is constant.
+std::vector<uint64_t> extentsOf(const DeviceValue &size) {
+  std::vector<uint64_t> extents;
+  for (const char *axis : {"x", "y", "z"})
+    extents.push_back(size.members ? countOf(size.member(axis)) : *axis == 'x' ? countOf(size) : 0);
+  return llvm::count(extents, 0) == 3 ? std::vector<uint64_t>() : extents;
 }
 
 bool isDecided(const DeviceValue &value) {
@@ -179,6 +194,14 @@ bool FunctionWalker::shouldInline(const Node &node, const FunctionDecl &callee,
     isUseful = isUseful || llvm::all_of(arguments, [&](const DeviceValue &argument) {
                  return argument.isKnown() || load(argument).members;
                });
+  // A helper may launch with a size that it is given. That gets half of the work at most.
+  if (!isUseful && owner_.context_.wantsShapes && owner_.inlinedWork_ < maxInlinedWork / 2)
+    isUseful =
+        llvm::any_of(arguments,
+                     [&](const DeviceValue &argument) {
+                       return countOf(volumeOf(load(argument))) > BlockLimits::builtin().warpSize;
+                     }) &&
+        owner_.leadsToUnsizedLaunch(&callee, maxHelperDepth);
   if (!isUseful)
     return false;
   const cuda::Body &body = ast_.bodyOf(&callee);
@@ -282,7 +305,7 @@ DeviceValue FunctionWalker::resultOf(const Node &node, const FunctionDecl *calle
 }
 
 void FunctionWalker::record(HostStep::Kind kind, const FunctionDecl *to, const Node &site,
-                            Gpus gpus, const DeviceValue &bytes, const DeviceValue &threads) {
+                            Gpus gpus, const Request &request) {
   if (to && to->isTemplated())
     to = nullptr;
   if (to ? !owner_.isOfInterest_(to) : kind != HostStep::Kind::OptIn)
@@ -295,8 +318,13 @@ void FunctionWalker::record(HostStep::Kind kind, const FunctionDecl *to, const N
           {.kind = HostStep::Kind::Relies, .from = identity_, .to = name, .gpus = 0});
   HostStep step{kind, identity_, to ? cuda::identityOf(to, ast_) : "",
                 owner_.unit_.expand(site.place)};
-  if (threads.kind == DeviceValue::Kind::Constant && threads.values[0] > 0)
-    step.threads = threads.values[0];
+  if (const uint64_t threads = countOf(volumeOf(request.block)))
+    step.threads = threads;
+  if (owner_.context_.wantsShapes) {
+    step.block = extentsOf(request.block);
+    step.grid = extentsOf(request.grid);
+  }
+  const DeviceValue &bytes = request.bytes;
   auto add = [&](Gpus own, int64_t size) {
     step.gpus = own.sure;
     step.possibleGpus = own.possible;

@@ -6,6 +6,9 @@
 
 namespace cuarch::host {
 
+/// The threads or blocks of a `dim3`, or of the number that stands for one.
+DeviceValue volumeOf(const DeviceValue &size);
+
 /// Runs one host function for all GPUs at once, and records the steps that it takes.
 ///
 /// A function's address, a lambda and a pointer to a variable are followed as values. Where one
@@ -53,6 +56,13 @@ private:
   };
 
   struct Arm;
+
+  /// What a launch or an opt-in asks for.
+  struct Request {
+    DeviceValue bytes;
+    DeviceValue block;
+    DeviceValue grid;
+  };
 
   /// The `switch` that is running.
   struct Selection {
@@ -140,7 +150,7 @@ private:
                        const DeviceValue &inputs);
   /// A size that differs by GPU gives a step for each value.
   void record(HostStep::Kind kind, const clang::FunctionDecl *to, const Node &site, Gpus gpus,
-              const DeviceValue &bytes = {}, const DeviceValue &threads = {});
+              const Request &request = {});
 
   // Runtime.cpp
   DeviceValue evaluateLaunch(const Node &node);
@@ -148,7 +158,7 @@ private:
   std::optional<DeviceValue> callRuntime(const Node &node, const Arguments &arguments);
   /// Records a step for each kernel that the value may be.
   void recordEach(HostStep::Kind kind, const DeviceValue &kernel, const Node &site, Gpus gpus,
-                  const DeviceValue &bytes = {}, const DeviceValue &block = {});
+                  const Request &request = {});
   DeviceValue launchWithAttributes(const Node &node, const Arguments &arguments);
   /// The GPUs on which a launch with this configuration is one of clusters.
   Gpus clustered(const DeviceValue &configuration);

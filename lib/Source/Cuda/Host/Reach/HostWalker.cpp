@@ -17,7 +17,8 @@ constexpr size_t maxHostCallDepth = 24;
 
 HostContext::HostContext(cuda::Scan &scan, bool wantsAllSizes)
     : asking(askingDevice(scan)), deviceAware(scan.graph().usersOf(asking)),
-      usingClusters(scan.outline()), wantsSizes(wantsAllSizes || asksForResources(scan)) {
+      usingClusters(scan.outline()), wantsSizes(wantsAllSizes || asksForResources(scan)),
+      wantsShapes(wantsAllSizes) {
   cuda::DeclarationSet naming = mentioningAnyOf("cluster-attribute", scan);
   usingClusters = scan.graph().usersOf(scan.select(
       [&](const cuda::Declaration &declaration) { return naming.contains(declaration); }));
@@ -89,6 +90,20 @@ bool HostWalker::leadsToLaunch(const FunctionDecl *function) {
   const std::vector<const FunctionDecl *> callees = walk(function).callees;
   const bool leads = llvm::any_of(callees, std::bind_front(&HostWalker::leadsToLaunch, this));
   return leadsToLaunch_[function->getCanonicalDecl()] = leads;
+}
+
+bool HostWalker::leadsToUnsizedLaunch(const FunctionDecl *function, size_t depth) {
+  if (depth == 0 || cuda::isKernel(function) || !leadsToLaunch(function))
+    return false;
+  const FunctionSummary &summary = walk(function);
+  const std::vector<const FunctionDecl *> callees = summary.callees;
+  return llvm::any_of(summary.steps,
+                      [](const HostStep &step) {
+                        return step.kind == HostStep::Kind::Launch && !step.threads;
+                      }) ||
+         llvm::any_of(callees, [&](const FunctionDecl *callee) {
+           return leadsToUnsizedLaunch(callee, depth - 1);
+         });
 }
 
 bool HostWalker::isSetFromDevice(const ValueDecl &storage) const {

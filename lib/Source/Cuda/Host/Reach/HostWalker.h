@@ -31,6 +31,8 @@ struct HostContext {
   std::set<std::string, std::less<>> assignedWhenAsking;
   /// Sizes are worth computing, since something launches with them.
   bool wantsSizes;
+  /// So is the shape of every launch.
+  bool wantsShapes;
 };
 
 /// Lowers and walks the host code of one pass, each function once.
@@ -63,6 +65,8 @@ private:
   const Node &lowered(const cuda::Body &body);
   const Node &lowered(const clang::VarDecl &variable);
   bool leadsToLaunch(const clang::FunctionDecl *function);
+  /// Whether a launch within so many calls has a block whose size is not known.
+  bool leadsToUnsizedLaunch(const clang::FunctionDecl *function, size_t depth);
   /// Whether a variable or field could hold what some function learnt of the device.
   bool isSetFromDevice(const clang::ValueDecl &storage) const;
 

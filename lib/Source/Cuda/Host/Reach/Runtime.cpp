@@ -19,13 +19,6 @@ bool onlyInspectsKernel(StringRef function) {
   return function.starts_with("cudaFunc") || function.starts_with("cudaOccupancy");
 }
 
-/// The threads or blocks of a `dim3`, or of the number that stands for one.
-DeviceValue volumeOf(const DeviceValue &size) {
-  return size.members
-             ? combine("*", size.member("x"), combine("*", size.member("y"), size.member("z")))
-             : size;
-}
-
 /// The GPUs on which the condition is known to hold, and those on which it may.
 Gpus holding(const DeviceValue &condition) {
   Outcome outcome = Outcome::of(condition);
@@ -34,15 +27,22 @@ Gpus holding(const DeviceValue &condition) {
 
 } // namespace
 
+DeviceValue volumeOf(const DeviceValue &size) {
+  return size.members
+             ? combine("*", size.member("x"), combine("*", size.member("y"), size.member("z")))
+             : size;
+}
+
 DeviceValue FunctionWalker::evaluateLaunch(const Node &node) {
-  DeviceValue threads = volumeOf(consume(node[1]));
-  DeviceValue bytes = consume(node[2]);
+  const Request request{.bytes = consume(node[2]),
+                        .block = consume(node[1]),
+                        .grid = owner_.context_.wantsShapes ? consume(node[3]) : DeviceValue()};
   // A kernel's arguments go to the device, which calls no host function.
   for (const Node &argument : node[0].call().children)
     evaluate(argument);
   if (node[0].op == Op::Call || node[0].op == Op::Dispatch)
     forEachCallee(node[0], [&](const FunctionDecl *kernel) {
-      record(HostStep::Kind::Launch, kernel, node, state_.gpus, bytes, threads);
+      record(HostStep::Kind::Launch, kernel, node, state_.gpus, request);
       return DeviceValue();
     });
   return {};
@@ -81,7 +81,7 @@ std::optional<DeviceValue> FunctionWalker::callRuntime(const Node &node,
 
   if (name == "cudaFuncSetAttribute" && arguments.size() == 3 &&
       (!arguments[1].isKnown() || arguments[1].values[0] == maxDynamicSharedMemorySize)) {
-    recordEach(HostStep::Kind::OptIn, arguments[0], node, state_.gpus, arguments[2]);
+    recordEach(HostStep::Kind::OptIn, arguments[0], node, state_.gpus, {arguments[2]});
     // Outside a macro that checks every call, a look at the result is a test of the device.
     return lastError_ =
                node.has(Node::InMacro) ? DeviceValue() : combine(">", arguments[2], optInLimit());
@@ -93,7 +93,8 @@ std::optional<DeviceValue> FunctionWalker::callRuntime(const Node &node,
   }
   if (isOneOf(name, {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"}) && arguments.size() > 3) {
     recordEach(HostStep::Kind::Launch, arguments[0], node, state_.gpus,
-               arguments.size() > 4 ? arguments[4] : DeviceValue::constant(0), arguments[2]);
+               {arguments.size() > 4 ? arguments[4] : DeviceValue::constant(0), arguments[2],
+                arguments[1]});
     return DeviceValue();
   }
   if (isOneOf(name, {"cudaLaunchKernelEx", "cudaLaunchKernelExC"}) && arguments.size() > 1)
@@ -107,18 +108,19 @@ std::optional<DeviceValue> FunctionWalker::callRuntime(const Node &node,
 }
 
 void FunctionWalker::recordEach(HostStep::Kind kind, const DeviceValue &kernel, const Node &site,
-                                Gpus gpus, const DeviceValue &bytes, const DeviceValue &block) {
+                                Gpus gpus, const Request &request) {
   for (const auto &[one, own] : load(kernel).cases()) {
     bool isNamed = one.callable && one.callable->op == Op::Address;
     record(kind, isNamed ? cast<FunctionDecl>(one.callable->declaration) : nullptr, site,
-           gpus & own, bytes, volumeOf(block));
+           gpus & own, request);
   }
 }
 
 DeviceValue FunctionWalker::launchWithAttributes(const Node &node, const Arguments &arguments) {
   DeviceValue configuration = load(arguments[0]);
   recordEach(HostStep::Kind::Launch, arguments[1], node, state_.gpus,
-             configuration.member("dynamicSmemBytes"), configuration.member("blockDim"));
+             {configuration.member("dynamicSmemBytes"), configuration.member("blockDim"),
+              configuration.member("gridDim")});
   Gpus failing = clustered(configuration) & Outcome::of(hasClusters()).whenFalse;
   if (!(failing & state_.gpus).possible)
     return {};
