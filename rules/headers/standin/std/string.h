@@ -79,6 +79,8 @@ public:
   basic_string(initializer_list<_Char>);
   template <class _It, class = decltype(*std::declval<_It>())> basic_string(_It, _It);
   basic_string &operator=(_Char);
+  template <class _View, class = enable_if_t<is_same_v<_View, basic_string_view<_Char>>>>
+  basic_string &operator=(const _View &);
   basic_string(const _Char *, size_t = npos);
   basic_string(const basic_string &, size_t, size_t = npos);
   explicit basic_string(basic_string_view<_Char>);
