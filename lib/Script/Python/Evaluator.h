@@ -116,6 +116,7 @@ private:
     bool handles = false;
     std::deque<Raised> raised;
     unsigned suppositions = 0;
+    bool supposes = true;
   };
 
   struct Frame {

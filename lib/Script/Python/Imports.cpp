@@ -44,6 +44,11 @@ void Evaluator::executeModule(Object *module, const SourceFile &file) {
   module->origin = file.span(0, 0);
   module->definition = &syntax.root;
   modules_.push_back(module);
+  // Where a module's real failures are skipped, it is idle to suppose any for the importer's `try`,
+  // and each would copy all that the import has changed.
+  std::optional<Scoped<bool>> unguarded;
+  if (py_.options().skipFailingStatements && catcher_)
+    unguarded.emplace(catcher_->supposes, false);
   evaluateIn(syntax.root, module);
 }
 

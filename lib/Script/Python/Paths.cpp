@@ -114,7 +114,9 @@ bool Evaluator::resume(Junction &junction, bool running, Value *value) {
 }
 
 Evaluator::Catcher Evaluator::catcher(bool handles) const {
-  return {forks_.size(), handles || catcher_->handles};
+  return {.forks = forks_.size(),
+          .handles = handles || catcher_->handles,
+          .supposes = handles || catcher_->supposes};
 }
 
 bool Evaluator::attemptUnder(Catcher &catcher, const Step &step) {
@@ -149,7 +151,7 @@ void Evaluator::raise(const Value &exception, bool deliberate) {
 }
 
 void Evaluator::mayRaise(const std::string &exceptionClass, const DoubtRef &why) {
-  if (!isGuarded() || ++catcher_->suppositions > maxSuppositions)
+  if (!isGuarded() || !catcher_->supposes || ++catcher_->suppositions > maxSuppositions)
     return;
   Value exception = exceptionClass.empty() ? Value::unknown(why)
                                            : py_.instance(exceptionClass, {{"args", py_.tuple()}});
@@ -159,7 +161,7 @@ void Evaluator::mayRaise(const std::string &exceptionClass, const DoubtRef &why)
 }
 
 void Evaluator::mayFailOn(const Value &operand) {
-  if (!isGuarded() || catcher_->suppositions > maxSuppositions)
+  if (!isGuarded() || !catcher_->supposes || catcher_->suppositions > maxSuppositions)
     return;
   // An operation on choices is tried on each, and fails where it really would.
   for (const Value &choice : operand.choices())
