@@ -159,6 +159,10 @@ words:
   # It calls the functions that a stand-in annotates as "test".
   test-runner: RUN_ALL_TESTS
   cluster-attribute: cudaLaunchAttributeClusterDimension
+  launch-limits: >
+    maxThreadsPerBlock maxThreadsDim maxGridSize cudaDevAttrMaxThreadsPerBlock cudaDevAttrMaxBlockDimX
+    cudaDevAttrMaxBlockDimY cudaDevAttrMaxBlockDimZ cudaDevAttrMaxGridDimX cudaDevAttrMaxGridDimY
+    cudaDevAttrMaxGridDimZ cudaOccupancyMaxActiveBlocksPerMultiprocessor cudaOccupancyMaxPotentialBlockSize
   upload: cudaMemcpyHostToDevice
   assertions: "*check *assert* *require* *enforce*"
   stops: exit _exit _Exit abort terminate __assert_fail

@@ -41,8 +41,9 @@ std::vector<Target> DeclaredMachines::rowsOf(const PlannedTarget &planned) {
       invocation.gpu = gpu.capability;
       slot->second = readWith(std::move(invocation), list, files_);
     }
+    // The build refuses such a machine, and so compiles nothing for it.
     if (slot->second.stop)
-      return {};
+      continue;
     for (Target row : slot->second.targets) {
       std::erase_if(row.sources, [&](const Source &source) {
         return !holds(own.sources, source.path, &Source::path);

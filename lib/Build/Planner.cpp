@@ -93,6 +93,19 @@ std::string identityOf(const Configuration &configuration) {
   return key;
 }
 
+/// Where a condition stands around all of a build's CUDA, whoever asks about that takes it to hold.
+/// What the build machine's GPU decides is judged for each declared one.
+void settlePresence(Reading &reading) {
+  const bool isAnyCertain = std::ranges::any_of(reading.targets, [](const Target &target) {
+    return !target.sources.empty() && !target.presenceDoubt();
+  });
+  for (Target &target : reading.targets)
+    for (Source &source : target.sources)
+      if (source.presenceDoubt &&
+          (!isAnyCertain || source.presenceDoubt->kind == Doubt::Kind::BuildMachine))
+        source.presenceDoubt = nullptr;
+}
+
 class Planner {
 public:
   Planner(Build &build, FileSystem &files) : build_(build), files_(files) {}
@@ -216,6 +229,7 @@ private:
       // A list that cuarch made up, to reach a branch of a script, says nothing of the project.
       std::erase_if(configuration.reading.targets,
                     [](const Target &target) { return target.request.isAssumed(); });
+      settlePresence(configuration.reading);
       Configurations started;
       // A setup.py may configure one project again for each of its extensions.
       std::set<std::string> seen;
@@ -276,7 +290,7 @@ private:
         invocation.place = parent.invocation.place;
       if (!started_.insert(identityOf(child)).second)
         return {};
-    } else if (invocation.kind == BuildKind::CMake) {
+    } else if (invocation.kind == BuildKind::CMake && parent.invocation.kind != BuildKind::CMake) {
       // A wrapper hands on the caller's -D.
       for (const auto &[name, value] : parent.invocation.defines)
         invocation.defines[name] = value;

@@ -58,6 +58,25 @@ std::vector<const Target *> PlannedTarget::siblings() const {
   return siblings;
 }
 
+bool PlannedTarget::isSplitWith(const PlannedTarget &other) const {
+  // The rows of one job's matrix differ only in the values that stand in parentheses.
+  auto jobOf = [](std::string label) {
+    const size_t open = label.find('(');
+    return open == label.npos ? label : label.erase(open, label.rfind(')') + 1 - open);
+  };
+  if (configuration.via.empty() || other.configuration.via != configuration.via ||
+      &other.configuration == &configuration || other.target.name != target.name ||
+      other.target.place != target.place || other.toolkit().version != toolkit().version ||
+      other.configuration.invocation.platform != configuration.invocation.platform ||
+      jobOf(other.configuration.label) != jobOf(configuration.label))
+    return false;
+  auto isChosen = [](const ArchRequest &list) { return list.isKnown() && !list.isDefault(); };
+  const ArchSet own = virtualArchsOf(target.request.images());
+  return isChosen(target.request) && isChosen(other.target.request) &&
+         std::ranges::none_of(virtualArchsOf(other.target.request.images()),
+                              [&](Arch arch) { return own.contains(arch); });
+}
+
 bool PlannedTarget::siblingServes(Arch capability) const {
   return std::ranges::any_of(siblings(), [&](const Target *other) {
     return loadedImage(other->request.images(), capability, {.toolkit = toolkit().version})

@@ -84,6 +84,9 @@ struct PlannedTarget {
 
   /// The other sources of the same library or program, which have lists of their own.
   std::vector<const Target *> siblings() const;
+  /// Whether a script builds this target again for other GPUs alone, as a release with a package
+  /// for each GPU does, and `other` is that.
+  bool isSplitWith(const PlannedTarget &other) const;
   /// Whether some sibling has an image for the GPU.
   bool siblingServes(Arch capability) const;
   /// Whether it lacks a declared GPU that a sibling serves, so that the host may choose between

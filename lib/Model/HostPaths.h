@@ -62,13 +62,13 @@ struct HostStep {
   GpuMask possibleGpus = everyGpu;
   /// The dynamic shared memory of a launch or an opt-in, where it is constant.
   std::optional<uint64_t> bytes;
-  /// The threads a block of a launch, where they are constant.
+  /// Only `build` asks for a launch's shape: its threads a block where they are constant, and the
+  /// x, y and z of its block and grid, with 0 for one that is not.
   std::optional<uint64_t> threads;
-  /// The x, y and z of a launch's block and grid, with 0 for one that is not constant. Only `build`
-  /// asks for them.
   std::vector<uint64_t> block;
   std::vector<uint64_t> grid;
 
+  bool hasShape() const { return !block.empty() || !grid.empty(); }
   auto operator<=>(const HostStep &) const = default;
 };
 

@@ -3,6 +3,8 @@
 #include "Arch/Catalog.h"
 #include "Arch/Request.h"
 
+#include <algorithm>
+
 namespace cuarch {
 
 /// The flags that decide what a source means, other than its architectures.
@@ -33,7 +35,15 @@ struct Source {
   /// Absolute. It may not exist: a generated file, or one in an absent submodule.
   std::string path;
   std::shared_ptr<const CompileOptions> options;
+  /// Set where only one arm of an undecided condition compiles it, beside sources that are certain.
+  DoubtRef presenceDoubt;
 };
+
+/// What is assumed where such a source is taken to be compiled, and what would settle that.
+inline std::string assumptionOf(const Doubt &presence) {
+  return "it is built, which rests on a condition that was not decided: " + presence.reason +
+         (presence.remedy.empty() ? "" : "; ") + presence.remedy;
+}
 
 /// What a build tells nvcc of the compiler under it.
 struct HostCompiler {
@@ -81,6 +91,16 @@ struct Target {
   /// The GPUs that it is meant for, where the `sources` key or the platform leaves some out.
   std::optional<std::vector<Gpu>> gpus;
   HostCompiler hostCompiler;
+
+  /// Set where each of its sources has one.
+  DoubtRef presenceDoubt() const {
+    return !sources.empty() && std::ranges::all_of(sources,
+                                                   [](const Source &source) {
+                                                     return source.presenceDoubt != nullptr;
+                                                   })
+               ? sources.front().presenceDoubt
+               : nullptr;
+  }
 };
 
 } // namespace cuarch

@@ -83,6 +83,16 @@ std::vector<PlannedTarget> targetsOfRelease(const BuildPlan &plan, const Selecti
   return shipped;
 }
 
+/// With those of the builds that make the target for other GPUs.
+static ImageSet shippedImages(const PlannedTarget &planned,
+                              const std::vector<PlannedTarget> &shipped) {
+  ImageSet images = intendedImages(planned);
+  for (const PlannedTarget &other : shipped)
+    if (planned.isSplitWith(other))
+      images.merge(intendedImages(other));
+  return images;
+}
+
 ReleaseBuilds releaseOf(const BuildPlan &plan) {
   const std::vector<PlannedTarget> shipped = shippedTargets(plan);
   ReleaseBuilds release;
@@ -100,7 +110,7 @@ ReleaseBuilds releaseOf(const BuildPlan &plan) {
       release.toolkits.insert(planned.toolkit().version.withoutPatch());
       release.toolkitPlaces.insert(pin.place());
     }
-    byBuild[{library, &planned.configuration}].merge(images);
+    byBuild[{library, &planned.configuration}].merge(shippedImages(planned, shipped));
     platforms.insert(planned.configuration.platforms.begin(),
                      planned.configuration.platforms.end());
   }
@@ -122,11 +132,12 @@ ReleaseBuilds releaseOf(const BuildPlan &plan) {
     const ArchSet all = release.byTarget[libraryOf(planned)];
     release.byTarget[planned.target.name] = all;
     ArchSet own = all;
-    keepServed(own, intendedImages(planned), planned.configuration);
+    const ImageSet images = shippedImages(planned, shipped);
+    keepServed(own, images, planned.configuration);
     for (const Source &source : planned.target.sources)
       if (own != all && !isFetchedByCMake(source))
-        keepServed(release.bySource.try_emplace(source.path, own).first->second,
-                   intendedImages(planned), planned.configuration);
+        keepServed(release.bySource.try_emplace(source.path, own).first->second, images,
+                   planned.configuration);
   }
   for (auto &[source, capabilities] : release.bySource)
     std::erase_if(capabilities, [&](Arch capability) {

@@ -47,6 +47,11 @@ void settleLevel(Finding &finding, const BuildPlan &plan, const Selection &selec
   if (finding.needsNewToolkit && !finding.targets.empty() &&
       std::ranges::none_of(finding.targets, &std::string::empty, assumptionOf))
     finding.assumption = assumptionOf(finding.targets[0]);
+  auto presenceDoubtOf = [&](TargetRef ref) { return plan.at(ref).target.presenceDoubt(); };
+  if (finding.assumption.empty() && !finding.targets.empty() &&
+      std::ranges::all_of(finding.targets,
+                          [&](TargetRef ref) { return presenceDoubtOf(ref) != nullptr; }))
+    finding.assumption = cuarch::assumptionOf(*presenceDoubtOf(finding.targets[0]));
   if (!finding.assumption.empty()) {
     finding.level = gravest = std::min(gravest, Level::Note);
     finding.advice.push_back({"assumed", finding.assumption});

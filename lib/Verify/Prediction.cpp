@@ -52,8 +52,7 @@ std::vector<KernelLaunch> launchesToJudge(const BuildPlan &plan,
     for (HostStep step : paths.steps()) {
       if (step.kind != HostStep::Kind::Launch) {
         optedIn.insert(step.to);
-      } else if (isJudged && step.place &&
-                 (!step.block.empty() || !step.grid.empty() || step.bytes.value_or(0) > 0) &&
+      } else if (isJudged && step.place && (step.hasShape() || step.bytes.value_or(0) > 0) &&
                  !reported.contains(step.place) &&
                  !comments.silences({.rule = Rule::ResourceLimit, .place = step.place})) {
         step.gpus = paths.gpusReaching(step);

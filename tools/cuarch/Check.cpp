@@ -142,8 +142,10 @@ const Review *reviewFor(const Options &options, FileSystem &files) {
                                       {request.shardCount > 1, "--shard"}})
     if (isGiven)
       throw Error(concat(name, " works on the whole project, and cannot be given with --against"));
-  return &keptUntilExit(new Review(reviewChange(
-      {options.against, options.baseline, options.failFast && !options.exitZero}, request, files)));
+  const Watch watch(options, nullptr, files);
+  return &keptUntilExit(new Review(
+      reviewChange({options.against, options.baseline, options.failFast && !options.exitZero},
+                   watch.request(), files)));
 }
 
 CheckReport reportOf(const Review &review, const Options &options) {

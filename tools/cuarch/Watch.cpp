@@ -35,7 +35,7 @@ int stopSignal() { return caughtSignal; }
 Watch::Watch(const Options &options, const Filter &filter, FileSystem &files)
     : options_(options), files_(files), request_(options.request) {
   // A fix and a baseline need every source, and change which findings are left.
-  bool onlyReports = !options.fix && !options.diff && options.writeBaseline.empty();
+  bool onlyReports = filter && !options.fix && !options.diff && options.writeBaseline.empty();
   if (onlyReports && options.failFast && !options.exitZero) {
     request_.onEarlyFindings = [filter](std::vector<Finding> findings) {
       filter(findings);

@@ -12,7 +12,7 @@ namespace cuarch::tool {
 /// come, and --fail-fast, Ctrl-C or SIGTERM stops the reading of sources.
 class Watch {
 public:
-  /// Takes out the findings that are accepted.
+  /// Takes out the findings that are accepted. With none, no finding is shown early.
   using Filter = std::function<void(std::vector<Finding> &)>;
 
   Watch(const Options &options, const Filter &filter, FileSystem &files);

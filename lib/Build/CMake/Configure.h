@@ -123,6 +123,8 @@ public:
   /// The first script that is included and absent, and the first absent code that concerns CUDA.
   DoubtRef unreadCode;
   DoubtRef unreadCudaCode;
+  /// The sources and targets that are given to an absent command which is named for architectures.
+  std::map<std::string, DoubtRef> listsSetUnread;
   std::vector<Assignment> assignments;
   /// The calls that set a target's property whose name is, or is like, CUDA_ARCHITECTURES.
   std::vector<Call> listPropertyCalls;

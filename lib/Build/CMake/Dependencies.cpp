@@ -1,4 +1,5 @@
-// FetchContent and CPM. Nothing is downloaded, but a dependency that lies in the project is read.
+// FetchContent, CPM and ExternalProject. Nothing is downloaded, but a dependency that lies in the
+// project is read.
 
 #include "Build/CMake/Configure.h"
 #include "Support/Path.h"
@@ -78,11 +79,50 @@ void addPackage(Configure &configure, const Call &call) {
   configure.cmake.set(name + "_ADDED", "YES");
 }
 
+bool isKeyword(const Text &word) {
+  return word.size() > 2 && isIdentifierChar(word.str()[0]) && toUpper(word.str()) == word.str() &&
+         std::ranges::all_of(word.str(), isIdentifierChar);
+}
+
+/// A folder of the project is configured again, with no settings but those that it is given.
+void addExternalProject(Configure &configure, const Call &call) {
+  Interpreter &cmake = configure.cmake;
+  const Text folder = call.after("SOURCE_DIR");
+  if (folder.empty() || !folder.isKnown() || call.has("CONFIGURE_COMMAND"))
+    return;
+  const std::string source =
+      path::resolve(cmake.absolute(folder.str()), call.after("SOURCE_SUBDIR").str());
+  Invocation child = configure.invocation;
+  child.path = source + "/CMakeLists.txt";
+  child.place = call.place;
+  child.environment = configure.environment();
+  child.defines.clear();
+  child.preset.clear();
+  const Text separator = call.after("LIST_SEPARATOR");
+  bool isAmongArguments = false;
+  for (const Text &word : call.arguments) {
+    const size_t equals = word.str().find('=');
+    if (isKeyword(word)) {
+      isAmongArguments = word.str().starts_with("CMAKE_") && word.str().ends_with("_ARGS");
+    } else if (isAmongArguments && word.str().starts_with("-D") && equals != Text::npos) {
+      const Text value = word.substr(equals + 1).replaced("$<SEMICOLON>", ";");
+      child.defines[word.str().substr(2, word.str().find_first_of(":=") - 2)] =
+          separator.empty() ? value : value.replaced(separator.str(), ";");
+    } else if (isAmongArguments && !word.isKnown()) {
+      child.defines.try_emplace(listVariable, Text::unknown(word.doubt()));
+    }
+  }
+  if (cmake.files.isFile(child.path) &&
+      (child.path != configure.invocation.path || !child.defines.empty()))
+    configure.reading.children.push_back({std::move(child)});
+}
+
 } // namespace
 
 void addDependencyModels(Models &models) {
   models.insert({{"cpmaddpackage", addPackage},
                  {"cpmfindpackage", addPackage},
+                 {"externalproject_add", addExternalProject},
                  {"fetchcontent_declare", declare},
                  {"fetchcontent_getproperties", getProperties},
                  {"fetchcontent_makeavailable", makeAvailable},

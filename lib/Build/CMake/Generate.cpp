@@ -109,8 +109,15 @@ public:
   TargetGenerator(Configure &configure, const BuildTarget &target)
       : configure_(configure), target_(target), directory_(*target.directory),
         generator_(configure.cmake, target, "CUDA") {
-    for (const Text &item : possibleItems(joinList(generator_.gather("SOURCES"))))
-      classify(item);
+    for (const Text &written : splitList(joinList(generator_.gather("SOURCES")))) {
+      const List items = possibleItems(written);
+      const DoubtRef doubt = written.doubt();
+      for (const Text &item : items)
+        classify(item, doubt && std::ranges::count(items, item.str(), &Text::str) <
+                                    std::ssize(doubt->candidates)
+                           ? doubt
+                           : nullptr);
+    }
   }
 
   bool lists(const std::string &file) const { return files_.contains(file); }
@@ -136,7 +143,8 @@ public:
         refuseDeduplicatedGencode(own, command->second.request);
         refuseListOfFlags(command->second.request);
       }
-      rowFor(command->second, out, first).sources.push_back({source, command->second.options});
+      rowFor(afterUnreadCalls(command->second, source), out, first)
+          .sources.push_back({source, command->second.options, presenceDoubtOf(source)});
     }
     if (out.size() > first) {
       out[first].target.hostSources = hostSources();
@@ -198,6 +206,22 @@ public:
   }
 
 private:
+  DoubtRef presenceDoubtOf(const std::string &source) const {
+    const ValueRef made = configure_.cmake.project.presence.find(target_.name);
+    return made && made->mayBeUnset ? made->mayBeUnset : files_.at(source);
+  }
+
+  /// A command that was not read may have given the source, or the target, another list.
+  NvccCommand afterUnreadCalls(NvccCommand command, const std::string &source) const {
+    for (const std::string &subject : {source, target_.name})
+      if (auto call = configure_.listsSetUnread.find(subject);
+          call != configure_.listsSetUnread.end()) {
+        command.request = {};
+        command.request.addDoubt(call->second);
+      }
+    return command;
+  }
+
   List cxxFlags() const {
     Generator generator(configure_.cmake, target_, "CXX");
     List flags = preprocessorFlags(generator);
@@ -214,17 +238,21 @@ private:
     return generator_.evaluate(directory_.sourceProperties.text(Directory::sourceKey(file, name)));
   }
 
-  void classify(const Text &item) {
+  void classify(const Text &item, const DoubtRef &presence) {
     if (!item.isKnown()) {
+      // What a program prints may end in a newline.
       bool mayBeCuda =
-          item.str().ends_with(Text::hole) && item.doubt()->kind == Doubt::Kind::Unknown;
+          trim(item.str()).ends_with(Text::hole) && item.doubt()->kind == Doubt::Kind::Unknown;
       if (item.str().ends_with(".cu") || mayBeCuda)
         unknownSource_ = item.doubt();
       hasUnknownCuda_ |= item.str().ends_with(".cu");
       return;
     }
     std::string file = path::resolve(directory_.source, item.str());
-    if (!files_.insert(file).second || truthOf(sourceProperty(file, "HEADER_FILE_ONLY")).isTrue())
+    auto [known, isNew] = files_.try_emplace(file, presence);
+    if (!presence)
+      known->second = nullptr;
+    if (!isNew || truthOf(sourceProperty(file, "HEADER_FILE_ONLY")).isTrue())
       return;
     List languages = possibleItems(sourceProperty(file, "LANGUAGE"));
     if (languages.empty() ? file.ends_with(".cu")
@@ -396,7 +424,8 @@ private:
   const BuildTarget &target_;
   const Directory &directory_;
   Generator generator_;
-  std::set<std::string> files_;
+  /// Each with why it may not be listed, if it may not.
+  std::map<std::string, DoubtRef> files_;
   std::vector<std::string> cudaSources_;
   std::vector<std::string> hostSources_;
   /// Those that the C++ compiler gets.

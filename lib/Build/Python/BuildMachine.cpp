@@ -1,5 +1,6 @@
 // What a script finds when it looks at the build machine, and the builds that it starts there.
 
+#include "Build/AbsentSources.h"
 #include "Build/Machine/Probe.h"
 #include "Build/NvccCommand.h"
 #include "Build/Python/ScriptRun.h"
@@ -108,6 +109,13 @@ CommandResult ScriptRun::runCommand(Interpreter &, const Command &command) {
 
 /// A target that may not be built at all is judged as if it were, unless it would then fail the
 /// build, or is one of two ways to build the same thing.
+void ScriptRun::globbedNothing(Interpreter &, const std::string &pattern) {
+  if (pattern.ends_with(".cu") && isInAbsentFolder(pattern, files_))
+    noteUnresolved(py_.place(),
+                   concat("the sources ", path::relative(path::parent(invocation_.path), pattern),
+                          absentSourcesReason));
+}
+
 void ScriptRun::doubtIfDecisive(Target &target, const DoubtRef &doubt) {
   auto forget = [&](ArchRequest &request) {
     DoubtRef own = request.doubt;
@@ -142,6 +150,8 @@ void ScriptRun::addCompilation(Target target) {
   if (DoubtRef doubt = py_.pathDoubt()) {
     target.dependsOnGpu = doubt->kind == Doubt::Kind::BuildMachine;
     doubtIfDecisive(target, significant(doubt));
+    for (Source &source : target.sources)
+      source.presenceDoubt = doubt;
   }
   for (Target &earlier : reading_.targets) {
     if (earlier.name == target.name && earlier.place == target.place &&

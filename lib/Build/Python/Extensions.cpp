@@ -132,14 +132,17 @@ void ScriptRun::addExtension(const TorchExtension &given) {
   extension.sharedFlags.push_back("-DTORCH_EXTENSION_NAME=" + given.name.split(".").back());
 
   std::vector<std::string> paths;
+  std::map<std::string, DoubtRef> presenceDoubts;
   DoubtRef sourceDoubt;
   for (const Value &source : extension.sources) {
     for (const Value &choice : source.choices().empty() ? Values{source} : source.choices()) {
       Value path = py_.call(py_.lookUp("os.path.abspath"), {{choice.certainly()}});
-      if (!path.doubt())
+      if (!path.doubt()) {
         appendNew(paths, path.str());
-      else if (!isHostSource(path.str()))
+        presenceDoubts.try_emplace(path.str(), source.presenceDoubt());
+      } else if (!isHostSource(path.str())) {
         sourceDoubt = graver(sourceDoubt, path.doubt());
+      }
     }
   }
   auto isCuda = [](const std::string &path) {
@@ -171,7 +174,7 @@ void ScriptRun::addExtension(const TorchExtension &given) {
           .options;
   for (const std::string &path : paths) {
     if (isCuda(path))
-      target.sources.push_back({path, options});
+      target.sources.push_back({path, options, presenceDoubts.at(path)});
     else if (isHostSource(path))
       target.hostSources.push_back({path, hostOptions});
   }

@@ -73,6 +73,7 @@ private:
   CommandResult runCommand(Interpreter &, const Command &command) override;
   Value findProgram(Interpreter &, const std::string &name) override;
   Value pathExists(Interpreter &, const std::string &path) override;
+  void globbedNothing(Interpreter &, const std::string &pattern) override;
   std::optional<Text> readOutsideFile(Interpreter &, const std::string &path) override;
   bool isGpuVisible();
   /// Something that the build machine's GPU decides. Raises where there is no GPU.

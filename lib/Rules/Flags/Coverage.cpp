@@ -169,8 +169,9 @@ void reportSomeSources(const PlannedTarget &planned, Rule rule, std::vector<Gpu>
   if (best == SourceSupport::Open)
     finding.advice.push_back(
         {"not certain", "other sources serve them, and it is not known that they need these"});
-  finding.advice.push_back(
-      {"if it is meant", "give these sources their own gpus, under sources: in .cuarch.yaml"});
+  if (!planned.target.gpus)
+    finding.advice.push_back(
+        {"if it is meant", "give these sources their own gpus, under sources: in .cuarch.yaml"});
   findings.push_back(std::move(finding));
 }
 

@@ -145,6 +145,39 @@ void excuseDevelopmentBuilds(const BuildPlan &plan, Findings &findings) {
           "this CMake build is shipped, though the setup.py beside it does not use it";
 }
 
+/// Whether the name ends in the number of the target's one architecture, as `ops._sm90` does.
+bool isNamedForArch(const Target &target) {
+  const ArchSet archs = virtualArchsOf(target.request.images());
+  const std::string name(trim(toLower(target.name), "af"));
+  return archs.size() == 1 && (name.ends_with(concat("sm", archs.begin()->number)) ||
+                               name.ends_with(concat('_', archs.begin()->number)));
+}
+
+/// A project may make one package, or one module, for each GPU, and leave the choice to the user or
+/// to its Python.
+void excuseBuildsPerGpu(const BuildPlan &plan, Findings &findings) {
+  const std::vector<PlannedTarget> all = plan.targets();
+  for (Finding &finding : findings) {
+    auto leavesGpusToOthers = [&](TargetRef ref) {
+      const PlannedTarget own = plan.at(ref);
+      const bool isNamed = isNamedForArch(own.target);
+      return std::ranges::all_of(finding.archs, [&](Arch capability) {
+        return std::ranges::any_of(all, [&](const PlannedTarget &other) {
+          return (own.isSplitWith(other) ||
+                  (isNamed && &other.configuration == &own.configuration &&
+                   other.target.name != own.target.name)) &&
+                 loadVerdict(other.target.request.images(), capability) <
+                     loadVerdict(own.target.request.images(), capability);
+        });
+      });
+    };
+    if (traitsOf(finding.rule).wants == RuleTraits::Wants::DeclaredGpus &&
+        finding.level > Level::Note && !finding.targets.empty() && !finding.archs.empty() &&
+        std::ranges::all_of(finding.targets, leavesGpusToOthers))
+      finding.assumption = "this build is meant for the GPUs that the project has other builds for";
+  }
+}
+
 } // namespace
 
 void noteAssumedAudiences(const BuildPlan &plan, Findings &findings) {
@@ -155,6 +188,7 @@ void noteAssumedAudiences(const BuildPlan &plan, Findings &findings) {
   excuseFallbackLists(plan, findings);
   excuseJetsonBuilds(plan, findings);
   excuseDevelopmentBuilds(plan, findings);
+  excuseBuildsPerGpu(plan, findings);
 }
 
 } // namespace cuarch

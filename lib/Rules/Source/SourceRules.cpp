@@ -139,7 +139,7 @@ std::set<std::string> functionsInQuestion(const PlannedTarget &planned, const Ta
   auto isJudged = [&](const HostStep &step) {
     bool restsOnGpus = (step.kind == HostStep::Kind::OptIn && step.bytes) ||
                        (isPartial && step.kind == HostStep::Kind::Launch) ||
-                       (withLaunches && step.threads);
+                       (withLaunches && step.hasShape());
     return step.kind == HostStep::Kind::ClusterLaunch || (restsOnGpus && !planned.gpus().empty());
   };
   for (const HostStep &step : facts.paths.steps())

@@ -77,6 +77,11 @@ std::optional<Ground> doubtOn(const Finding &finding, const SourceFacts &facts,
   if (judged.isLeftOut && !isNamed)
     return Ground{finding.place, finding.message, "the build around it leaves the source out",
                   "name the file to judge it, or exclude it"};
+  const std::vector<Source> &sources = judged.planned.target.sources;
+  if (const DoubtRef &presence = std::ranges::find(sources, path, &Source::path)->presenceDoubt)
+    return Ground{finding.place, finding.message,
+                  "whether the source is built rests on a condition that was not decided",
+                  presence->remedy.empty() ? "pass -D, --env or -p" : presence->remedy};
   if (!judged.isBuilt && isInHostPass(finding, facts))
     return Ground{finding.place, finding.message, "it may be compiled to PTX alone",
                   "give its flags after --"};

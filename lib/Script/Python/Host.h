@@ -47,6 +47,8 @@ public:
   /// Whether a path that `FileSystem` does not have, or that lies outside `Options::root`, exists
   /// where the program really runs: a bool or an unknown.
   virtual Value pathExists(Interpreter &, const std::string &path);
+  /// An absolute pattern matched no file.
+  virtual void globbedNothing(Interpreter &, const std::string & /*pattern*/) {}
   /// The text of a file outside `Options::root`, if known.
   virtual std::optional<Text> readOutsideFile(Interpreter &, const std::string & /*path*/) {
     return std::nullopt;

@@ -219,6 +219,8 @@ Values globPaths(Interpreter &py, const Text &pattern, bool isRecursive, bool ma
            matchHidden))
     paths.emplace_back(written + (found.starts_with(prefix) ? found.substr(prefix.size())
                                                             : path::relative(folder.str(), found)));
+  if (paths.empty())
+    py.host().globbedNothing(py, prefix + rest);
   // Walking the disk is slow, so a loop of it must reach the limit soon.
   py.heap().spend(200);
   return paths;

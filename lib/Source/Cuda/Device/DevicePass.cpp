@@ -204,9 +204,10 @@ private:
     const CompileOptions &options = scan_.source().input().options;
     const Declaration *written =
         options.relocatable || options.unoptimised ? ast_.declarationOf(function) : nullptr;
+    const TemplateSpecializationKind kind = function->getTemplateSpecializationKind();
     return written && written->isDevice && function->isExternallyVisible() &&
-           !function->getMostRecentDecl()->isInlined() &&
-           function->getTemplateSpecializationKind() != TSK_ImplicitInstantiation;
+           (kind == TSK_ExplicitInstantiationDefinition ||
+            (kind != TSK_ImplicitInstantiation && !function->getMostRecentDecl()->isInlined()));
   }
 
   Scan &scan_;

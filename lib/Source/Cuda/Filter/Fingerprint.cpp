@@ -36,6 +36,33 @@ void addPlace(SourceLocation location, const SourceManager &sources, std::string
   }
 }
 
+/// Follows the tokens that are in no declaration: those of namespaces, and the braces of classes.
+class Scopes {
+public:
+  void read(const Scan &scan, size_t begin, size_t end) {
+    for (size_t at = begin; at < end; ++at) {
+      const Token &token = scan.source().tokens()[at];
+      if (token.is(tok::l_brace)) {
+        serial::write(head_, innermost());
+        open_.push_back(llvm::xxh3_64bits(head_));
+      } else if (token.is(tok::r_brace) && !open_.empty()) {
+        open_.pop_back();
+      }
+      if (token.isOneOf(tok::l_brace, tok::r_brace, tok::semi, tok::colon))
+        head_.clear();
+      else
+        appendTokens(scan, at, at + 1, head_);
+    }
+  }
+
+  /// A digest of the heads of all that are open.
+  uint64_t innermost() const { return open_.empty() ? 0 : open_.back(); }
+
+private:
+  std::vector<uint64_t> open_;
+  std::string head_;
+};
+
 /// A run of a slice's tokens, and how many of them come before it.
 struct Run {
   size_t begin;
@@ -91,20 +118,19 @@ SliceDigests fingerprintOf(const Scan &scan, const Slice &slice,
   std::string offsets;
   std::vector<Run> runs;
   size_t count = 0;
-  // The tokens that are in no declaration: those of namespaces, and the braces of classes.
-  std::string scopes;
+  Scopes scopes;
   size_t next = 0;
   for (const Declaration &declaration : scan.outline().declarations()) {
     bool isKept = slice.contains(declaration);
-    if (declaration.begin > next) {
-      serial::write(scopes, count);
-      appendTokens(scan, next, declaration.begin, scopes);
-    }
+    scopes.read(scan, next, declaration.begin);
     next = std::max(next, !isKept && declaration.kind == Declaration::Kind::Class
                               ? scan.outline().closing(declaration.end) + 1
                               : declaration.end);
     if (!isKept)
       continue;
+    serial::write(text, scopes.innermost());
+    serial::write(text, scan.source().packing().at(declaration.begin));
+    serial::write(text, scan.source().packing().at(declaration.end - 1));
     for (const DeclarationSet *set : sets)
       members += set->contains(declaration) ? '+' : '-';
     if (!declaration.isStandIn && !declaration.isMember)
@@ -124,7 +150,7 @@ SliceDigests fingerprintOf(const Scan &scan, const Slice &slice,
   for (const MissingHeader &header : scan.source().directives().missingHeaders())
     text += header.name;
   return {llvm::xxh3_64bits(text), llvm::xxh3_64bits(members), llvm::xxh3_64bits(offsets),
-          llvm::xxh3_64bits(scopes + guardsAmong(runs, scan))};
+          llvm::xxh3_64bits(guardsAmong(runs, scan))};
 }
 
 uint64_t digestOfOwnCode(const Scan &scan) {

@@ -6,14 +6,14 @@ namespace cuarch::cuda {
 
 /// Digests of a slice. Passes that agree in them share a reading.
 struct SliceDigests {
-  /// Its tokens and their files, the options that bear on how they compile, and the preprocessor's
-  /// doubts and diagnostics.
+  /// Its tokens, their namespaces and files, the options that bear on how they compile, and the
+  /// preprocessor's doubts and diagnostics.
   uint64_t code = 0;
   /// Which of its declarations are in each of the given sets.
   uint64_t sets = 0;
   /// Where in their files the declarations stand.
   uint64_t places = 0;
-  /// Where among its tokens namespaces and the tests of the architecture and toolkit stand.
+  /// Where among its tokens the tests of the architecture and toolkit stand.
   uint64_t layout = 0;
 
   /// For the passes of one run, which read the same files.

@@ -3,10 +3,13 @@
 #include "Source/Cuda/Front/Syntax.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/Sema.h>
+
+#include <climits>
 
 /// The linker puts this in place of `Sema::CheckCompletedExpr`, which looks for warnings even where
 /// all are off, and takes up to a twelfth of a pass for it.
@@ -55,11 +58,21 @@ private:
   VarDecl *placeholder_;
 };
 
-/// Clang instantiates a function by itself where it needs its result or its type.
-class InstantiationListener : public ASTConsumer {
+/// Clang instantiates a function by itself where it needs its result or its type. It lays a class
+/// out only after it has told of its definition.
+class DefinitionListener : public ASTConsumer {
 public:
-  explicit InstantiationListener(std::function<void(const FunctionDecl *)> note)
-      : note_(std::move(note)) {}
+  DefinitionListener(Ast &ast, std::function<void(const FunctionDecl *)> note)
+      : ast_(ast), note_(std::move(note)) {}
+
+  void HandleTagDeclDefinition(TagDecl *tag) override {
+    const Packing &packing = ast_.source().packing();
+    const std::optional<size_t> token = packing.isUsed() && isa<RecordDecl>(tag)
+                                            ? ast_.tokenAt(tag->getBraceRange().getBegin())
+                                            : std::nullopt;
+    if (const unsigned bytes = token ? packing.at(*token) : 0)
+      tag->addAttr(MaxFieldAlignmentAttr::CreateImplicit(ast_.context(), bytes * CHAR_BIT));
+  }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (const Decl *declaration : group)
@@ -70,6 +83,7 @@ public:
   }
 
 private:
+  Ast &ast_;
   std::function<void(const FunctionDecl *)> note_;
 };
 
@@ -111,8 +125,8 @@ Sema &Ast::sema() const { return source_.compiler().getSema(); }
 void Ast::parseDeclarations() {
   CompilerInstance &compiler = source_.compiler();
   compiler.createASTContext();
-  compiler.setASTConsumer(std::make_unique<InstantiationListener>(
-      [this](const FunctionDecl *function) { usedBodies_.insert(holderOf(function)); }));
+  compiler.setASTConsumer(std::make_unique<DefinitionListener>(
+      *this, [this](const FunctionDecl *function) { usedBodies_.insert(holderOf(function)); }));
   // A prefix of a translation unit leaves its templates to be instantiated later.
   compiler.createSema(TU_Prefix, nullptr);
 

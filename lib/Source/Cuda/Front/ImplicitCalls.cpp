@@ -1,9 +1,13 @@
 #include "Source/Cuda/Front/ImplicitCalls.h"
 
+#include "Support/Collections.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Sema/Overload.h>
 #include <clang/Sema/Sema.h>
+
+#include <set>
 
 namespace cuarch::cuda {
 
@@ -41,26 +45,88 @@ void addFunctors(QualType type, const Ast &ast, Functions &found) {
       addFunctors(base.getType(), ast, found);
 }
 
-void addMembers(ArrayRef<TemplateArgument> arguments, const Ast &ast, Functions &found) {
-  for (const TemplateArgument &argument : arguments) {
-    if (argument.getKind() == TemplateArgument::Pack)
-      addMembers(argument.pack_elements(), ast, found);
-    const CXXRecordDecl *record = argument.getKind() == TemplateArgument::Type
-                                      ? argument.getAsType()->getAsCXXRecordDecl()
-                                      : nullptr;
-    if (!record || record->isLambda() || ast.source().isStandIn(record->getLocation()))
-      continue;
-    // The class need not have been instantiated yet.
-    if (const auto *special = dyn_cast<ClassTemplateSpecializationDecl>(record);
-        special && !record->hasDefinition())
-      record = special->getSpecializedTemplate()->getTemplatedDecl();
-    if (record->hasDefinition())
-      for (const CXXMethodDecl *method : record->getDefinition()->methods())
-        if (!method->isDefaulted() &&
-            (isa<CXXConstructorDecl, CXXDestructorDecl>(method) || method->isStatic() ||
-             method->isVirtual() || method->getOverloadedOperator() == OO_Call))
-          found.push_back(method);
+/// Gathers the members that a stand-in's real counterpart could call.
+class OpenMembers {
+public:
+  OpenMembers(const FunctionDecl &standIn, const Ast &ast)
+      : ast_(ast), forwards_(standIn.getIdentifier() && standIn.getName().contains("emplace")) {}
+
+  void add(ArrayRef<TemplateArgument> arguments) {
+    for (const TemplateArgument &argument : arguments)
+      if (argument.getKind() == TemplateArgument::Pack)
+        add(argument.pack_elements());
+      else if (argument.getKind() == TemplateArgument::Type)
+        add(argument.getAsType()->getAsCXXRecordDecl(), /*isBaseOfObject=*/false);
   }
+
+  /// An algorithm works on what its iterators point to, and the stand-ins' are pointers.
+  void addItems(const FunctionDecl &algorithm) {
+    const FunctionTemplateDecl *pattern = algorithm.getPrimaryTemplate();
+    if (!pattern)
+      return;
+    for (auto [parameter, argument] :
+         llvm::zip(*pattern->getTemplateParameters(),
+                   algorithm.getTemplateSpecializationArgs()->asArray()))
+      if (argument.getKind() == TemplateArgument::Type &&
+          isOneOf(parameter->getName(), {"_It", "_Out"}))
+        add(argument.getAsType()->getPointeeCXXRecordDecl(), /*isBaseOfObject=*/false);
+  }
+
+  Functions found;
+
+private:
+  void add(const CXXRecordDecl *record, bool isBaseOfObject) {
+    if (!record || record->isLambda() || !seen_.insert({record, isBaseOfObject}).second)
+      return;
+    const auto *special = dyn_cast<ClassTemplateSpecializationDecl>(record);
+    if (ast_.source().isStandIn(record->getLocation())) {
+      if (special && isOneOf(record->getName(), {"pair", "tuple", "array", "optional", "variant"}))
+        add(special->getTemplateArgs().asArray());
+      return;
+    }
+    // The class need not have been instantiated yet.
+    if (special && !record->hasDefinition())
+      record = special->getSpecializedTemplate()->getTemplatedDecl();
+    record = record->getDefinition();
+    if (!record)
+      return;
+    const bool isConstructed = isBaseOfObject || !record->isAbstract();
+    for (const Decl *member : record->decls())
+      if (const auto *method = dyn_cast_or_null<CXXMethodDecl>(member->getAsFunction());
+          method && !method->isDefaulted() && isOpen(*method, isConstructed))
+        found.push_back(method);
+    for (const CXXBaseSpecifier &base : record->bases())
+      add(classOrTemplateOf(base.getType()), isConstructed);
+  }
+
+  static const CXXRecordDecl *classOrTemplateOf(QualType type) {
+    if (const CXXRecordDecl *record = type->getAsCXXRecordDecl())
+      return record;
+    const auto *dependent = type->getAs<TemplateSpecializationType>();
+    const auto *named = dyn_cast_or_null<ClassTemplateDecl>(
+        dependent ? dependent->getTemplateName().getAsTemplateDecl() : nullptr);
+    return named ? named->getTemplatedDecl() : nullptr;
+  }
+
+  bool isOpen(const CXXMethodDecl &method, bool isConstructed) const {
+    if (method.getDescribedFunctionTemplate())
+      return forwards_ && isConstructed && isa<CXXConstructorDecl>(method);
+    return isa<CXXDestructorDecl>(method) || method.isStatic() ||
+           (isConstructed && (isa<CXXConstructorDecl>(method) || method.isVirtual())) ||
+           holds(std::array{OO_Call, OO_Equal, OO_Less, OO_EqualEqual},
+                 method.getOverloadedOperator());
+  }
+
+  const Ast &ast_;
+  /// It passes its arguments on to a constructor, which may be a template.
+  bool forwards_;
+  std::set<std::pair<const CXXRecordDecl *, bool>> seen_;
+};
+
+bool canBeDereferenced(const CXXRecordDecl &record, const Ast &ast) {
+  const DeclarationName star = ast.context().DeclarationNames.getCXXOperatorName(OO_Star);
+  auto lacksStar = [&](const CXXRecordDecl *each) { return each->lookup(star).empty(); };
+  return !lacksStar(&record) || !record.forallBases(lacksStar);
 }
 
 /// Whether a library that is given a `given` could get a `wanted` out of it.
@@ -70,11 +136,9 @@ bool mayYield(QualType given, QualType wanted, const Ast &ast) {
   const CXXRecordDecl *record = given->getAsCXXRecordDecl();
   // A pointer, an iterator, a tuple or a functor may lead to anything.
   if (given->isDependentType() || wanted->isDependentType() ||
-      (record
-           ? !record->hasDefinition() || ast.source().isStandIn(record->getLocation()) ||
-                 record->isLambda() ||
-                 !record->lookup(ast.context().DeclarationNames.getCXXOperatorName(OO_Star)).empty()
-           : !given->isArithmeticType() && !given->isEnumeralType()))
+      (record ? !record->hasDefinition() || ast.source().isStandIn(record->getLocation()) ||
+                    record->isLambda() || canBeDereferenced(*record, ast)
+              : !given->isArithmeticType() && !given->isEnumeralType()))
     return true;
   for (ExprValueKind kind : {VK_LValue, VK_XValue}) {
     OpaqueValueExpr argument({}, given, kind);
@@ -90,11 +154,7 @@ bool mayYield(QualType given, QualType wanted, const Ast &ast) {
 } // namespace
 
 bool mayCallMember(const FunctionDecl &standIn, const FunctionDecl &member, const Ast &ast) {
-  const auto &method = cast<CXXMethodDecl>(member);
-  const auto *constructor = dyn_cast<CXXConstructorDecl>(&method);
-  if (method.getParent()->isAbstract() &&
-      (constructor || (method.isVirtual() && !isa<CXXDestructorDecl>(method))))
-    return false;
+  const auto *constructor = dyn_cast<CXXConstructorDecl>(&member);
   if (!constructor || constructor->getMinRequiredArguments() == 0 ||
       constructor->isCopyOrMoveConstructor() || standIn.isVariadic())
     return true;
@@ -104,18 +164,19 @@ bool mayCallMember(const FunctionDecl &standIn, const FunctionDecl &member, cons
 }
 
 Functions membersOpenTo(const Call &call, const Ast &ast) {
-  Functions found;
   if (!call.callee || !ast.source().isStandIn(call.callee->getLocation()))
-    return found;
+    return {};
+  OpenMembers members(*call.callee, ast);
   if (const TemplateArgumentList *arguments = call.callee->getTemplateSpecializationArgs())
-    addMembers(arguments->asArray(), ast, found);
+    members.add(arguments->asArray());
+  members.addItems(*call.callee);
   const CXXRecordDecl *object =
       call.object ? call.object->IgnoreImpCasts()->getType()->getAsCXXRecordDecl() : nullptr;
   for (const DeclContext *owner :
        {call.callee->getParent(), static_cast<const DeclContext *>(object)})
     if (const auto *wrapper = dyn_cast_or_null<ClassTemplateSpecializationDecl>(owner))
-      addMembers(wrapper->getTemplateArgs().asArray(), ast, found);
-  return found;
+      members.add(wrapper->getTemplateArgs().asArray());
+  return std::move(members.found);
 }
 
 Functions destructorsOf(QualType type) {

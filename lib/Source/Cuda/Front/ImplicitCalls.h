@@ -20,12 +20,12 @@ Functions virtualFunctionsMadeBy(const clang::FunctionDecl *function);
 /// iterator. Templates are among them.
 Functions functorsGivenTo(const Call &call, const Ast &ast);
 
-/// The constructors, destructors, call operators, and static and virtual functions of the project's
-/// classes that a stand-in has as template arguments. The real library may call them.
+/// The constructors, destructors, usual operators, and static and virtual functions of the
+/// project's classes that a stand-in has as template arguments, and of their bases. The real
+/// library may call them, though it constructs no abstract class.
 Functions membersOpenTo(const Call &call, const Ast &ast);
 
-/// For one of those. A library constructs no abstract class, and has nothing to pass to a
-/// constructor but what it was given.
+/// For one of those. A library has nothing to pass to a constructor but what it was given.
 bool mayCallMember(const clang::FunctionDecl &standIn, const clang::FunctionDecl &member,
                    const Ast &ast);
 

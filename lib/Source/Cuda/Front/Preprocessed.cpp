@@ -10,6 +10,7 @@
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Sema/Sema.h>
+#include <llvm/ADT/ScopeExit.h>
 
 namespace cuarch::cuda {
 
@@ -152,6 +153,9 @@ Preprocessed::Preprocessed(const Input &input, FileSystem &files)
   auto directives = std::make_unique<Directives>(preprocessor, tokens_, std::move(setup));
   directives_ = directives.get();
   preprocessor.addPPCallbacks(std::move(directives));
+  // The preprocessor would delete a handler that it still has.
+  preprocessor.AddPragmaHandler(&packing_);
+  const llvm::scope_exit remove([&] { preprocessor.RemovePragmaHandler(&packing_); });
   readTokens();
 }
 

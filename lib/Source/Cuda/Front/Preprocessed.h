@@ -3,6 +3,7 @@
 #include "Features/Macros.h"
 #include "Model/Target.h"
 #include "Source/Cuda/Front/Directives.h"
+#include "Source/Cuda/Front/Packing.h"
 #include "Support/FileSystem.h"
 
 namespace clang {
@@ -71,6 +72,7 @@ public:
   /// Its value may then differ in a pass that `wouldRepeat`.
   void noteOnlyShown(Name macro) { directives_->noteOnlyShown(macro); }
 
+  const Packing &packing() const { return packing_; }
   const Directives &directives() const { return *directives_; }
   /// Grows as the source is parsed.
   const std::vector<ClangDiagnostic> &diagnostics() const { return diagnostics_; }
@@ -106,6 +108,7 @@ private:
   std::unique_ptr<clang::CompilerInstance> compiler_;
   Directives *directives_ = nullptr;
   std::vector<clang::Token> tokens_;
+  Packing packing_{tokens_};
   std::vector<ClangDiagnostic> diagnostics_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Sema/Sema.h>
 
 namespace cuarch::cuda {
 
@@ -190,6 +191,7 @@ private:
   void readReference(const DeclRefExpr &reference) {
     const ValueDecl *named = reference.getDecl();
     if (const auto *variable = dyn_cast<VarDecl>(named)) {
+      readInstance(*variable);
       if (isSharedVariable(variable) && !variable->hasExternalStorage() &&
           !written_.contains(&reference))
         summary_.sharedVariables.push_back(variable);
@@ -201,6 +203,20 @@ private:
                function && !called_.contains(&reference)) {
       link(function, reference.getSourceRange());
     }
+  }
+
+  /// No declaration of the source stands for a variable that a template gives. It may hold the
+  /// address of a function.
+  void readInstance(const VarDecl &variable) {
+    if (!variable.isFileVarDecl() || !variable.getTemplateInstantiationPattern() ||
+        variable.isTemplated() || variable.isInvalidDecl() ||
+        !variable.getType()->getBaseElementTypeUnsafe()->isFunctionPointerType() ||
+        !instances_.insert(&variable).second)
+      return;
+    if (!variable.getAnyInitializer())
+      ast_.sema().InstantiateVariableDefinition(variable.getLocation(),
+                                                const_cast<VarDecl *>(&variable));
+    read(variable.getAnyInitializer());
   }
 
   void readCall(const Expr &site, const Call &call) {
@@ -327,6 +343,7 @@ private:
   llvm::DenseSet<const Expr *> written_;
   llvm::DenseSet<const Stmt *> traps_;
   llvm::DenseSet<const Decl *> returned_;
+  llvm::DenseSet<const VarDecl *> instances_;
   std::vector<PureAsm> pureAsms_;
 };
 

@@ -61,6 +61,9 @@ __CUARCH_WRITER(transform_inclusive_scan) __CUARCH_WRITER(transform_exclusive_sc
 __CUARCH_ALGORITHM(_It, find_end) __CUARCH_ALGORITHM(_It, find_first_of)
 __CUARCH_ALGORITHM(_It, search_n) __CUARCH_ALGORITHM(_It, is_sorted_until)
 __CUARCH_ALGORITHM(_It, partition_point) __CUARCH_ALGORITHM(bool, is_partitioned)
+template <class _It, class _Out> _Out rotate_copy(_It, _It, _It, _Out);
+template <class _It, class _Yes, class _No, class _Fn>
+pair<_Yes, _No> partition_copy(_It, _It, _Yes, _No, _Fn);
 template <class _It, class _Fn> _It generate_n(_It, size_t, _Fn);
 template <class _It> iter_value_t<_It> reduce(_It, _It);
 __CUARCH_WRITER(copy) __CUARCH_WRITER(copy_if) __CUARCH_WRITER(move) __CUARCH_WRITER(transform)

@@ -27,7 +27,7 @@ template <class _Key, class _Value> struct Map : Lookup<_Key, std::pair<const _K
 template <class _Tp> struct Queue : Sequence<_Tp> {
   using Sequence<_Tp>::Sequence;
   void push(const _Tp &), push_front(const _Tp &), pop(), pop_front(),
-      emplace(__CUARCH_ANY_ARGUMENTS);
+      emplace(__CUARCH_ANY_ARGUMENTS), emplace_front(__CUARCH_ANY_ARGUMENTS);
   _Tp &top() const;
 };
 

@@ -17,6 +17,7 @@ __CUARCH_ENGINE(random_device) __CUARCH_ENGINE(default_random_engine) __CUARCH_E
 __CUARCH_ENGINE(mt19937_64) __CUARCH_ENGINE(minstd_rand)
 struct __CUARCH_AT_MOST() seed_seq {
   seed_seq(__cuarch::Any = {}, __cuarch::Any = {});
+  template <class _Tp> seed_seq(initializer_list<_Tp>);
   void generate(__cuarch::Any, __cuarch::Any);
 };
 

@@ -160,18 +160,62 @@ DeviceValue FunctionWalker::evaluateCall(const Node &node) {
 
 DeviceValue FunctionWalker::call(const Node &node, const FunctionDecl *callee,
                                  const Arguments &arguments) {
-  if (!callee || !shouldInline(node, *callee, arguments))
+  if (!callee || !shouldInline(node, *callee, arguments)) {
+    if (callee && owner_.context_.wantsShapes)
+      addLaunchesSizedBy(node, *callee, arguments);
     return callOpaque(node, callee, arguments);
+  }
   DeviceValue result = callInline(node, *callee, arguments);
   return node.has(Node::DeviceLike) && result == DeviceValue() ? DeviceValue::undecided() : result;
 }
 
+void FunctionWalker::addLaunchesSizedBy(const Node &node, const FunctionDecl &helper,
+                                        const Arguments &arguments) {
+  auto isSize = [&](const DeviceValue &argument) {
+    return countOf(volumeOf(load(argument))) > BlockLimits::builtin().warpSize;
+  };
+  if (!state_.gpus.sure || (isTrial_ && metUnknownTest_) || !canInline(helper) ||
+      owner_.trialWork_ > maxInlinedWork || llvm::none_of(arguments, isSize) ||
+      !owner_.leadsToUnsizedLaunch(&helper, maxHelperDepth) || !isWholeAndIdle(helper))
+    return;
+  // Nothing else is taken from the trial, so that `build` finds what `check` does.
+  FunctionSummary tried;
+  FunctionWalker trial(owner_, identity_, tried);
+  trial.state_ = state_;
+  trial.functions_ = functions_;
+  trial.isTrial_ = true;
+  const size_t workBefore = std::exchange(owner_.inlinedWork_, 0);
+  trial.callInline(node, helper, arguments);
+  owner_.trialWork_ += std::exchange(owner_.inlinedWork_, workBefore);
+  for (HostStep &step : tried.steps)
+    if (step.kind == HostStep::Kind::Launch && step.hasShape()) {
+      step.bytes.reset();
+      summary_.steps.push_back(std::move(step));
+    }
+}
+
+bool FunctionWalker::canInline(const FunctionDecl &callee) const {
+  const cuda::Declaration *written = ast_.declarationOf(&callee);
+  return written && !written->isStandIn && !callee.isTemplated() && !cuda::isKernel(&callee) &&
+         !callee.isVariadic() && functions_.size() <= maxInlineDepth;
+}
+
+bool FunctionWalker::isWholeAndIdle(const FunctionDecl &callee) const {
+  const cuda::Body &body = ast_.bodyOf(&callee);
+  return body.state == cuda::Body::State::Whole && !holds(functions_, body.function);
+}
+
+bool FunctionWalker::mayHaveTestedSize() const {
+  return metUnknownTest_ &&
+         (isTrial_ || llvm::any_of(functions_, [&](const FunctionDecl *function) {
+            const cuda::Declaration *written = ast_.holderOf(function);
+            return written && owner_.context_.askingLimits.contains(*written);
+          }));
+}
+
 bool FunctionWalker::shouldInline(const Node &node, const FunctionDecl &callee,
                                   const Arguments &arguments) {
-  const cuda::Declaration *written = ast_.declarationOf(&callee);
-  if (!written || written->isStandIn || callee.isTemplated() || cuda::isKernel(&callee) ||
-      callee.isVariadic() || functions_.size() > maxInlineDepth ||
-      owner_.inlinedWork_ > maxInlinedWork)
+  if (!canInline(callee) || owner_.inlinedWork_ > maxInlinedWork)
     return false;
   // An undecided argument decides nothing, but a launcher may turn out not to test it.
   if (!llvm::all_of(arguments, isDecided) && !owner_.leadsToLaunch(&callee))
@@ -194,18 +238,7 @@ bool FunctionWalker::shouldInline(const Node &node, const FunctionDecl &callee,
     isUseful = isUseful || llvm::all_of(arguments, [&](const DeviceValue &argument) {
                  return argument.isKnown() || load(argument).members;
                });
-  // A helper may launch with a size that it is given. That gets half of the work at most.
-  if (!isUseful && owner_.context_.wantsShapes && owner_.inlinedWork_ < maxInlinedWork / 2)
-    isUseful =
-        llvm::any_of(arguments,
-                     [&](const DeviceValue &argument) {
-                       return countOf(volumeOf(load(argument))) > BlockLimits::builtin().warpSize;
-                     }) &&
-        owner_.leadsToUnsizedLaunch(&callee, maxHelperDepth);
-  if (!isUseful)
-    return false;
-  const cuda::Body &body = ast_.bodyOf(&callee);
-  return body.state == cuda::Body::State::Whole && !holds(functions_, body.function);
+  return isUseful && isWholeAndIdle(callee);
 }
 
 DeviceValue FunctionWalker::callInline(const Node &node, const FunctionDecl &callee,
@@ -236,6 +269,7 @@ DeviceValue FunctionWalker::callOpaque(const Node &node, const FunctionDecl *cal
   DeviceValue inputs;
   for (auto [argument, value] : llvm::zip(node.children, arguments)) {
     inputs = DeviceValue::derived(inputs, value);
+    metUnknownTest_ |= isComparison(argument);
     // A function that is handed the outcome of a test, and is named like a check, checks it.
     if (value.isOfDevice() && !isStandIn && isComparison(argument) &&
         (!callee || StringRef(node.name).contains_insensitive("check") ||
@@ -318,9 +352,9 @@ void FunctionWalker::record(HostStep::Kind kind, const FunctionDecl *to, const N
           {.kind = HostStep::Kind::Relies, .from = identity_, .to = name, .gpus = 0});
   HostStep step{kind, identity_, to ? cuda::identityOf(to, ast_) : "",
                 owner_.unit_.expand(site.place)};
-  if (const uint64_t threads = countOf(volumeOf(request.block)))
-    step.threads = threads;
-  if (owner_.context_.wantsShapes) {
+  if (owner_.context_.wantsShapes && !mayHaveTestedSize()) {
+    if (const uint64_t threads = countOf(volumeOf(request.block)))
+      step.threads = threads;
     step.block = extentsOf(request.block);
     step.grid = extentsOf(request.grid);
   }

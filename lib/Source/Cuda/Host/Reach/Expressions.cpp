@@ -130,8 +130,11 @@ DeviceValue FunctionWalker::consumeAll(const Node &node) {
 
 Outcome FunctionWalker::test(const Node &condition) {
   const llvm::SaveAndRestore inTest(isInTest_, true);
-  if (!isLogical(condition))
-    return Outcome::of(evaluate(condition));
+  if (!isLogical(condition)) {
+    const Outcome outcome = Outcome::of(evaluate(condition));
+    metUnknownTest_ |= (outcome.whenTrue & outcome.whenFalse).possible != 0;
+    return outcome;
+  }
   Outcome left = test(condition[0]);
   if (condition.op == Op::Unary)
     return !left;

@@ -137,6 +137,14 @@ private:
                             llvm::function_ref<DeviceValue(const clang::FunctionDecl *)> use);
   DeviceValue evaluateCall(const Node &node);
   DeviceValue call(const Node &node, const clang::FunctionDecl *callee, const Arguments &arguments);
+  /// Runs a helper on trial, for the launches whose size is among the arguments.
+  void addLaunchesSizedBy(const Node &node, const clang::FunctionDecl &helper,
+                          const Arguments &arguments);
+  bool canInline(const clang::FunctionDecl &callee) const;
+  /// Whether all of its body was understood, and it is not running already.
+  bool isWholeAndIdle(const clang::FunctionDecl &callee) const;
+  /// Whether a test that was not understood may have kept a size that is too large from here.
+  bool mayHaveTestedSize() const;
   /// Whether the arguments could decide something in the callee that its summary leaves open.
   bool shouldInline(const Node &node, const clang::FunctionDecl &callee,
                     const Arguments &arguments);
@@ -182,6 +190,9 @@ private:
   DeviceValue lastError_;
   bool isDamaged_ = false;
   bool isInTest_ = false;
+  bool isTrial_ = false;
+  /// Some test so far could go either way on one GPU.
+  bool metUnknownTest_ = false;
   /// What another file may decide, of all that was called or tested since the last step.
   std::set<std::string> reliedOn_;
   /// The GPUs that count as sure only until the undecided tests around this point end.

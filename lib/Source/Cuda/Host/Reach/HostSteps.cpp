@@ -143,10 +143,11 @@ std::vector<HostStep> findHostSteps(Scan &scan, const std::set<std::string> &oth
   DeclarationSet relevant = scan.graph().usersOf(std::move(seeds));
   Slice slice(scan.source(), scan.outline(), relevant, Slice::Reading::Host);
   const HostContext context(scan, known.wantsAllSizes);
-  const SliceDigests digests = fingerprintOf(
-      scan, slice, {&relevant, &context.asking, &context.deviceAware, &context.usingClusters});
-  const std::string question =
-      serialise(context.assignedWhenAsking, context.wantsSizes, otherFunctions);
+  const SliceDigests digests = fingerprintOf(scan, slice,
+                                             {&relevant, &context.asking, &context.deviceAware,
+                                              &context.usingClusters, &context.askingLimits});
+  const std::string question = serialise(context.assignedWhenAsking, context.wantsSizes,
+                                         context.wantsShapes, otherFunctions);
   auto [entry, isNew] = known.ofThisRun.try_emplace(serialise(digests.withinRun(), question));
   std::vector<HostStep> &steps = entry->second;
   if (!isNew || slice.empty())

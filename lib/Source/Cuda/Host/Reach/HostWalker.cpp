@@ -13,16 +13,21 @@ namespace {
 
 constexpr size_t maxHostCallDepth = 24;
 
+/// The project's declarations that name a word of the list, and all that could use those.
+cuda::DeclarationSet usersOfAny(std::string_view list, cuda::Scan &scan) {
+  const cuda::DeclarationSet naming = mentioningAnyOf(list, scan);
+  return scan.graph().usersOf(scan.select(
+      [&](const cuda::Declaration &declaration) { return naming.contains(declaration); }));
+}
+
 } // namespace
 
 HostContext::HostContext(cuda::Scan &scan, bool wantsAllSizes)
     : asking(askingDevice(scan)), deviceAware(scan.graph().usersOf(asking)),
-      usingClusters(scan.outline()), wantsSizes(wantsAllSizes || asksForResources(scan)),
-      wantsShapes(wantsAllSizes) {
-  cuda::DeclarationSet naming = mentioningAnyOf("cluster-attribute", scan);
-  usingClusters = scan.graph().usersOf(scan.select(
-      [&](const cuda::Declaration &declaration) { return naming.contains(declaration); }));
-
+      usingClusters(usersOfAny("cluster-attribute", scan)),
+      askingLimits(wantsAllSizes ? usersOfAny("launch-limits", scan)
+                                 : cuda::DeclarationSet(scan.outline())),
+      wantsSizes(wantsAllSizes || asksForResources(scan)), wantsShapes(wantsAllSizes) {
   const cuda::Outline &outline = scan.outline();
   for (const cuda::Declaration *asker : asking.members())
     for (size_t at = asker->begin; at + 1 < asker->end; ++at)

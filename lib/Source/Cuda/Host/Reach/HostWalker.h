@@ -27,6 +27,8 @@ struct HostContext {
   cuda::DeclarationSet deviceAware;
   /// Those that could use the attribute for clusters.
   cuda::DeclarationSet usingClusters;
+  /// Those that could ask how large a launch may be.
+  cuda::DeclarationSet askingLimits;
   /// The names that are assigned to in `asking`, or elsewhere by what it learnt.
   std::set<std::string, std::less<>> assignedWhenAsking;
   /// Sizes are worth computing, since something launches with them.
@@ -91,6 +93,7 @@ private:
   size_t depth_ = 0;
   /// The nodes evaluated in calls that were followed with their arguments.
   size_t inlinedWork_ = 0;
+  size_t trialWork_ = 0;
 };
 
 } // namespace cuarch::host

@@ -239,6 +239,7 @@ void FunctionWalker::executeSwitch(const Node &node) {
   const bool wasInTest = std::exchange(isInTest_, true);
   Selection selection{consume(node[0]), state_, Gpus::all()};
   isInTest_ = wasInTest;
+  metUnknownTest_ |= !selection.subject.isKnown();
   // A label within a block is left out of this, which only sends more GPUs to the default.
   for (const Node &label : node.children)
     if (label.op == Op::Case && !label.children.empty())
