@@ -20,11 +20,6 @@ const Architecture *architectureOf(Arch arch) {
   return arch.number < byNumber.size() ? byNumber[arch.number] : nullptr;
 }
 
-bool isIntegrated(Arch arch) {
-  const Architecture *known = architectureOf(arch);
-  return known && known->integrated;
-}
-
 bool takesOthersCubins(Arch capability, Version toolkit) {
   if (!isIntegrated(capability))
     return true;
@@ -46,6 +41,11 @@ auto preference(Image image) {
 }
 
 } // namespace
+
+bool isIntegrated(Arch arch) {
+  const Architecture *known = architectureOf(arch);
+  return known && known->integrated;
+}
 
 std::string_view verdictName(Verdict verdict) {
   constexpr std::array names{"native",   "jit",         "partial", "empty-kernel",

@@ -29,6 +29,9 @@ struct DriverSupport {
   static DriverSupport of(std::optional<unsigned> driver, const Toolkit &toolkit);
 };
 
+/// Whether it is a system on a chip, as every Jetson is.
+bool isIntegrated(Arch arch);
+
 /// Whether a GPU of this capability can run the image at all.
 bool canLoad(Image image, Arch capability, Version toolkit = {});
 /// The image that the driver picks. Every verdict in cuarch comes from here.

@@ -40,7 +40,7 @@ struct Source {
 };
 
 /// What is assumed where such a source is taken to be compiled, and what would settle that.
-inline std::string assumptionOf(const Doubt &presence) {
+inline std::string assumedPresence(const Doubt &presence) {
   return "it is built, which rests on a condition that was not decided: " + presence.reason +
          (presence.remedy.empty() ? "" : "; ") + presence.remedy;
 }

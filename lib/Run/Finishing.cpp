@@ -51,7 +51,7 @@ void settleLevel(Finding &finding, const BuildPlan &plan, const Selection &selec
   if (finding.assumption.empty() && !finding.targets.empty() &&
       std::ranges::all_of(finding.targets,
                           [&](TargetRef ref) { return presenceDoubtOf(ref) != nullptr; }))
-    finding.assumption = cuarch::assumptionOf(*presenceDoubtOf(finding.targets[0]));
+    finding.assumption = assumedPresence(*presenceDoubtOf(finding.targets[0]));
   if (!finding.assumption.empty()) {
     finding.level = gravest = std::min(gravest, Level::Note);
     finding.advice.push_back({"assumed", finding.assumption});

@@ -62,6 +62,7 @@ public:
       if (const Use *use = claimUse(realPath(source), call)) {
         if (openSources_.contains(use->source->path) || isInDoubt(*use->source->options))
           use->source->options = command.options;
+        use->source->presenceDoubt = nullptr;
         lists_[use->target].push_back(command.request);
       } else if (const SourceFile *file = files_.read(source)) {
         addUnplanned(*file, command, call, *toolkit);

@@ -1,5 +1,6 @@
 #include "Fix/Search/Wording.h"
 
+#include "Arch/Loading.h"
 #include "Arch/Spellings.h"
 #include "Fix/Propose/ImageDelta.h"
 #include "Fix/Write/ListSyntax.h"
@@ -24,7 +25,6 @@ std::string imagesInWords(const ImageSet &images) {
 /// Names the products. Jetson and other integrated GPUs are left out of a long list.
 std::string gpusInWords(ArchSet capabilities) {
   const Catalog &catalog = Catalog::builtin();
-  auto isIntegrated = [&](Arch arch) { return catalog.architecture(arch)->integrated; };
   if (capabilities.size() > 2 && !std::ranges::all_of(capabilities, isIntegrated))
     std::erase_if(capabilities, isIntegrated);
   return "the " + catalog.productsInWords(capabilities);

@@ -108,11 +108,6 @@ bool isEverPicked(Image image, const ImageSet &images) {
          std::ranges::any_of(Catalog::builtin().architectures, picks, &Architecture::arch);
 }
 
-bool isIntegrated(Arch arch) {
-  const Architecture *known = Catalog::builtin().architecture(arch.plain());
-  return known && known->integrated;
-}
-
 bool isForJetsonAlone(const ImageSet &images) {
   return !images.empty() && std::ranges::all_of(images, isIntegrated, &Image::arch);
 }

@@ -35,8 +35,6 @@ ArchSet capabilitiesServed(const ImageSet &images);
 bool isEverPicked(Image image, const ImageSet &images);
 /// "A100 (8.0) and H100 (9.0)".
 std::string gpusInWords(const std::vector<Gpu> &gpus);
-/// Whether it is a system on a chip, as every Jetson is.
-bool isIntegrated(Arch arch);
 bool isForJetsonAlone(const ImageSet &images);
 /// Whether the name of its workflow or job says that it ships something.
 bool mentionsRelease(const Configuration &configuration);

@@ -126,7 +126,7 @@ constexpr size_t largeBuildSources = 10;
 struct Surrounding {
   std::string folder;
   size_t sourceCount = 0;
-  /// The definitions and include folders that all of its sources have.
+  /// The definitions and include folders that all of its sources have, and those that any may.
   CompileOptions common;
 };
 
@@ -156,6 +156,8 @@ std::vector<Surrounding> surroundingsOf(const BuildPlan &plan) {
           std::erase_if(common->defines, [&](auto &each) { return !holds(own.defines, each); });
           std::erase_if(common->includeDirs,
                         [&](auto &each) { return !holds(own.includeDirs, each); });
+          for (const std::string &name : own.unknownDefines)
+            appendNew(common->unknownDefines, name);
           common->lacksIncludeDirs &= own.lacksIncludeDirs;
         }
     if (paths.size() >= largeBuildSources && !build.root.path.empty())
