@@ -87,7 +87,7 @@ bool isKeyword(const Text &word) {
 /// A folder of the project is configured again, with no settings but those that it is given.
 void addExternalProject(Configure &configure, const Call &call) {
   Interpreter &cmake = configure.cmake;
-  const Text folder = call.after("SOURCE_DIR");
+  const Text &folder = call.after("SOURCE_DIR");
   if (folder.empty() || !folder.isKnown() || call.has("CONFIGURE_COMMAND"))
     return;
   const std::string source =
@@ -98,7 +98,7 @@ void addExternalProject(Configure &configure, const Call &call) {
   child.environment = configure.environment();
   child.defines.clear();
   child.preset.clear();
-  const Text separator = call.after("LIST_SEPARATOR");
+  const Text &separator = call.after("LIST_SEPARATOR");
   bool isAmongArguments = false;
   for (const Text &word : call.arguments) {
     const size_t equals = word.str().find('=');
