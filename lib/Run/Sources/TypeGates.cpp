@@ -18,7 +18,8 @@ TypeGates::Gates TypeGates::gatesUnder(const std::string &root) const {
     // A build script chooses what is compiled, and a test guards only itself.
     if (!path.ends_with(".py") || path::filename(path) == "setup.py" ||
         std::ranges::any_of(split(path::relative(root, path), '/'), [&](const std::string &part) {
-          return libraries.matches("tests", part) || libraries.matches("side-scripts", part);
+          return part.ends_with("test") || libraries.matches("tests", part) ||
+                 libraries.matches("side-scripts", part);
         }))
       continue;
     const SourceFile *file = files_.read(path);
