@@ -26,8 +26,10 @@ std::vector<Switch> listFor(Arch capability, const ArchRequest &request) {
 
 std::vector<Target> DeclaredMachines::rowsOf(const PlannedTarget &planned) {
   const Target &own = planned.target;
-  bool asksGpu =
-      own.request.status == ArchRequest::Status::BuildMachine && !own.request.asksForNative;
+  // A CMake project can learn what `native` stands for, and put something else in its place.
+  const bool asksGpu =
+      own.request.status == ArchRequest::Status::BuildMachine &&
+      (!own.request.asksForNative || planned.configuration.invocation.kind == BuildKind::CMake);
   std::vector<Target> rows;
   std::set<std::string> built;
   for (const Gpu &gpu : planned.gpus()) {
@@ -39,6 +41,7 @@ std::vector<Target> DeclaredMachines::rowsOf(const PlannedTarget &planned) {
     if (isNew) {
       Invocation invocation = planned.configuration.invocation;
       invocation.gpu = gpu.capability;
+      invocation.gpuVisible |= own.request.asksForNative;
       slot->second = readWith(std::move(invocation), list, files_);
     }
     // The build refuses such a machine, and so compiles nothing for it.

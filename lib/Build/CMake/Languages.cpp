@@ -215,6 +215,8 @@ Text nativeArchitectures(Configure &configure, Span place) {
     return {};
   if (!configure.askForGpu())
     return "No CUDA devices found.-real";
+  if (const std::optional<Arch> gpu = configure.invocation.gpu)
+    return concat(gpu->number, "-real");
   // A project that spells out its own "native" has still made one choice, in one place.
   Text list = configure.cmake.get(listVariable);
   return gpuAnswer(list.str() == "native" && list.origin() ? list.origin() : place, "native");

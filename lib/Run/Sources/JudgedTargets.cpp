@@ -108,9 +108,16 @@ void addBuilt(const Project &project, FileSystem &files, std::vector<JudgedTarge
     for (const Source &source : substitute.planned.target.sources)
       if (ownLists.contains({planned.ref.build, source.path}))
         substitute.haveOwnLists.insert(source.path);
-    std::vector<Target> rows = basis == Basis::DeclaredGpus && project.selection.covers(planned)
-                                   ? machines.rowsOf(substitute.planned)
-                                   : std::vector<Target>();
+    std::vector<Target> rows;
+    if (basis == Basis::Native ||
+        (basis == Basis::DeclaredGpus && project.selection.covers(planned)))
+      rows = machines.rowsOf(substitute.planned);
+    // One job for all the GPUs is cheaper, and as good where each gets its own architecture.
+    if (basis == Basis::Native && std::ranges::all_of(rows, [&](const Target &row) {
+          return std::ranges::includes(virtualArchsOf(substitute.planned.target.request.images()),
+                                       virtualArchsOf(row.request.images()));
+        }))
+      rows.clear();
     for (const Target &row : rows)
       judged.push_back(withList({planned.ref, planned.build, planned.configuration, row}, basis,
                                 row.request, row.sources));
