@@ -74,6 +74,20 @@ std::set<std::pair<size_t, std::string_view>> sourcesWithOwnLists(const BuildPla
   return found;
 }
 
+/// Whether the rows that the GPUs' own machines build come to the same as the guess for them all.
+bool standsFor(const Target &guess, const std::vector<Target> &rows) {
+  auto isSame = [](const Source &one, const Source &other) {
+    return one.path == other.path && *one.options == *other.options;
+  };
+  ArchSet archs;
+  for (const Target &row : rows) {
+    if (!std::ranges::equal(guess.sources, row.sources, isSame))
+      return false;
+    archs.merge(virtualArchsOf(row.request.images()));
+  }
+  return archs == virtualArchsOf(guess.request.images());
+}
+
 void addBuilt(const Project &project, FileSystem &files, std::vector<JudgedTarget> &judged) {
   const BuildPlan &plan = project.plan;
   std::vector<std::tuple<PlannedTarget, Basis, ArchRequest>> listless;
@@ -112,11 +126,8 @@ void addBuilt(const Project &project, FileSystem &files, std::vector<JudgedTarge
     if (basis == Basis::Native ||
         (basis == Basis::DeclaredGpus && project.selection.covers(planned)))
       rows = machines.rowsOf(substitute.planned);
-    // One job for all the GPUs is cheaper, and as good where each gets its own architecture.
-    if (basis == Basis::Native && std::ranges::all_of(rows, [&](const Target &row) {
-          return std::ranges::includes(virtualArchsOf(substitute.planned.target.request.images()),
-                                       virtualArchsOf(row.request.images()));
-        }))
+    // One list for all the GPUs takes fewer passes.
+    if (standsFor(substitute.planned.target, rows))
       rows.clear();
     for (const Target &row : rows)
       judged.push_back(withList({planned.ref, planned.build, planned.configuration, row}, basis,
