@@ -107,8 +107,6 @@ CommandResult ScriptRun::runCommand(Interpreter &, const Command &command) {
           shell.state().output.placedAt(place)};
 }
 
-/// A target that may not be built at all is judged as if it were, unless it would then fail the
-/// build, or is one of two ways to build the same thing.
 void ScriptRun::globbedNothing(Interpreter &, const std::string &pattern) {
   if (pattern.ends_with(".cu") && isInAbsentFolder(pattern, files_))
     noteUnresolved(py_.place(),
@@ -116,6 +114,8 @@ void ScriptRun::globbedNothing(Interpreter &, const std::string &pattern) {
                           absentSourcesReason));
 }
 
+/// A target that may not be built at all is judged as if it were, unless it would then fail the
+/// build, or is one of two ways to build the same thing.
 void ScriptRun::doubtIfDecisive(Target &target, const DoubtRef &doubt) {
   auto forget = [&](ArchRequest &request) {
     DoubtRef own = request.doubt;
