@@ -81,6 +81,9 @@ struct Finding {
   /// The types that a kernel is empty for, where it is for no others and the GPUs lack each:
   /// "BF16".
   std::vector<std::string> lackedTypes;
+  /// It is a note only for a sign that proves nothing, such as a name or a test in Python. So it is
+  /// unresolved too, and one on sources still keeps a build from being verified.
+  bool isUnsettled = false;
 };
 
 /// Something that could have changed a verdict and was not understood.

@@ -67,6 +67,9 @@ struct HostStep {
   std::optional<uint64_t> threads;
   std::vector<uint64_t> block;
   std::vector<uint64_t> grid;
+  /// For a launch: a test that was not understood may keep that shape away. For a call: it passes a
+  /// size towards a launch, and was not followed.
+  bool isSizeInDoubt = false;
 
   bool hasShape() const { return !block.empty() || !grid.empty(); }
   auto operator<=>(const HostStep &) const = default;
@@ -74,7 +77,7 @@ struct HostStep {
 
 inline auto serialFields(HostStep &s) {
   return std::tie(s.kind, s.from, s.to, s.place, s.gpus, s.possibleGpus, s.bytes, s.threads,
-                  s.block, s.grid);
+                  s.block, s.grid, s.isSizeInDoubt);
 }
 
 /// The steps of a target's files together. A function or kernel that none of them leads to is

@@ -39,7 +39,9 @@ bool isSettled(const Finding &finding, const Proof &proof) {
 } // namespace
 
 bool predictsFailure(const Finding &finding) {
-  return finding.level >= traitsOf(finding.rule).blocksProofFrom;
+  const RuleTraits &traits = traitsOf(finding.rule);
+  return finding.level >= traits.blocksProofFrom ||
+         (finding.isUnsettled && traits.input == RuleTraits::Input::Sources);
 }
 
 void proveFindings(const Prediction &prediction, const BuiltTargets &built,

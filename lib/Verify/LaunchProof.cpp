@@ -3,6 +3,7 @@
 #include "Binary/KernelNames.h"
 #include "Features/BlockLimits.h"
 #include "Support/Collections.h"
+#include "Support/Path.h"
 #include "Verify/SourceProof.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -140,6 +141,20 @@ std::optional<Problem> faultOf(const KernelLaunch &launch, const LoadedKernel &k
   return std::nullopt;
 }
 
+/// Without the sizes that the GPU may never be launched with.
+KernelLaunch certainPartOf(KernelLaunch launch, const Gpu &gpu) {
+  HostStep &step = launch.step;
+  const bool isReached = step.gpus & maskOf(gpu.capability);
+  if (!isReached)
+    step.bytes.reset();
+  if (!isReached || step.isSizeInDoubt) {
+    step.threads.reset();
+    step.block.clear();
+    step.grid.clear();
+  }
+  return launch;
+}
+
 class LaunchChecker {
 public:
   LaunchChecker(const std::vector<Artifact> &artifacts, const AssembledKernels &assembled)
@@ -147,25 +162,43 @@ public:
 
   void check(const KernelLaunch &launch, const Gpu &gpu, const std::set<uint64_t> &own) {
     const HostStep &step = launch.step;
+    if (step.kind != HostStep::Kind::Launch) {
+      unjudged.try_emplace(step.place,
+                           concat("the size that ", unqualifiedName(step.to),
+                                  " is given was not followed to its launch, so it is not judged"));
+      return;
+    }
     const std::vector<const LoadedKernel *> candidates =
         candidatesFor(step, tableFor(gpu.capability), own);
+    const auto failingUnder = [&](const KernelLaunch &tried) {
+      std::vector<const LoadedKernel *> found = candidates;
+      std::erase_if(found,
+                    [&](const LoadedKernel *kernel) { return !faultOf(tried, *kernel, gpu); });
+      return found;
+    };
     if (candidates.empty())
       return;
-    judged.emplace(step.place, step.to);
-    const auto failing =
-        static_cast<size_t>(std::ranges::count_if(candidates, [&](const LoadedKernel *kernel) {
-          return faultOf(launch, *kernel, gpu).has_value();
-        }));
-    if (failing == 0)
+    const KernelLaunch certain = certainPartOf(launch, gpu);
+    const std::vector<const LoadedKernel *> failing = failingUnder(certain);
+    if (const auto mayFail = failingUnder(launch); failing.empty() && !mayFail.empty()) {
+      unjudged.try_emplace(step.place,
+                           concat("the launch of ", unqualifiedName(step.to),
+                                  " is not judged, as a test that was not decided may keep it from "
+                                  "failing on ",
+                                  gpu.label(), ": ", faultOf(launch, *mayFail[0], gpu)->message));
       return;
-    if (failing < candidates.size()) {
+    }
+    judged.emplace(step.place, step.to);
+    if (failing.empty())
+      return;
+    if (failing.size() < candidates.size()) {
       doubtful.insert(unqualifiedName(step.to));
       return;
     }
     // A line is reported once, for its first GPU and instantiation.
     if (holds(problems, step.place, &Problem::place))
       return;
-    Problem problem = *faultOf(launch, *candidates.front(), gpu);
+    Problem problem = *faultOf(certain, *candidates.front(), gpu);
     problem.kind = Problem::Kind::LaunchFails;
     problem.path = candidates.front()->artifact->file.path;
     problem.place = step.place;
@@ -178,6 +211,8 @@ public:
   std::set<std::pair<Place, std::string>> judged;
   /// The names of kernels that could not be told apart, and of which only some would fail.
   std::set<std::string> doubtful;
+  /// Why each launch that may fail was not judged.
+  std::map<Place, std::string> unjudged;
 
 private:
   const KernelTable &tableFor(Arch capability) {
@@ -205,15 +240,19 @@ void proveLaunches(const Prediction &prediction, const BuiltTargets &built,
   for (const KernelLaunch &launch : prediction.launches)
     if (const auto own = built.find(launch.target); own != built.end())
       for (const Gpu &gpu : prediction.plan.at(launch.target).gpus())
-        if (launch.step.gpus & maskOf(gpu.capability))
+        if ((launch.step.gpus | launch.step.possibleGpus) & maskOf(gpu.capability))
           checker.check(launch, gpu, own->second);
   for (const std::string &name : checker.doubtful)
     proof.notes.push_back(concat("a launch of ", name,
                                  " would fail with some of the kernels of that name, "
                                  "and cuarch cannot tell which it is of"));
+  for (const auto &[place, why] : checker.unjudged)
+    if (!holds(checker.problems, place, &Problem::place))
+      proof.notes.push_back(concat(path::filename(place.path), ':', place.line, ": ", why));
   if (checker.judged.empty())
-    return proof.skipStep("launches", proof.gpusDeclared ? "none of constant size was found"
-                                                         : "no GPU is declared");
+    return proof.skipStep("launches", !proof.gpusDeclared        ? "no GPU is declared"
+                                      : checker.unjudged.empty() ? "none of constant size was found"
+                                                                 : "none could be judged");
   proof.addStep("launches",
                 concat(counted(checker.judged.size(), "launch", "launches"),
                        " of constant size compared with the built kernels"),

@@ -1,5 +1,6 @@
 #include "Verify/Prediction.h"
 
+#include "Model/SourceFacts.h"
 #include "Project/IgnoreComments.h"
 
 #include <algorithm>
@@ -50,12 +51,14 @@ std::vector<KernelLaunch> launchesToJudge(const BuildPlan &plan,
                               .levelFor(Rule::ResourceLimit, planned.target.name)
                               .value_or(Level::Error) == Level::Error;
     for (HostStep step : paths.steps()) {
-      if (step.kind != HostStep::Kind::Launch) {
+      if (step.kind != HostStep::Kind::Launch && !step.isSizeInDoubt) {
         optedIn.insert(step.to);
-      } else if (isJudged && step.place && (step.hasShape() || step.bytes.value_or(0) > 0) &&
+      } else if (isJudged && step.place &&
+                 (step.hasShape() || step.isSizeInDoubt || step.bytes.value_or(0) > 0) &&
                  !reported.contains(step.place) &&
                  !comments.silences({.rule = Rule::ResourceLimit, .place = step.place})) {
         step.gpus = paths.gpusReaching(step);
+        step.possibleGpus &= paths.gpusPossiblyReaching(step.from);
         launches.push_back({ref, std::move(step)});
       }
     }
@@ -63,6 +66,19 @@ std::vector<KernelLaunch> launchesToJudge(const BuildPlan &plan,
   for (KernelLaunch &launch : launches)
     launch.mayOptIn = optedIn.contains("") || optedIn.contains(launch.step.to);
   return launches;
+}
+
+std::map<std::string, std::set<std::string>> optionalKernelsOf(const BuildPlan &plan,
+                                                               const FactsQuery &factsOf) {
+  std::map<std::string, std::set<std::string>> kernels;
+  for (const PlannedTarget &planned : plan.targets())
+    for (const Source &source : planned.target.sources)
+      for (Arch arch : virtualArchsOf(planned.target.request.images()))
+        if (const SourceFacts *facts =
+                source.presenceDoubt ? factsOf(planned, source, arch) : nullptr)
+          for (const auto &[name, family] : facts->device.at(arch).families)
+            kernels[source.path].insert(name);
+  return kernels;
 }
 
 } // namespace cuarch

@@ -2,14 +2,16 @@
 
 #include "Model/BuildPlan.h"
 #include "Model/HostPaths.h"
+#include "Model/SourceVerdict.h"
 #include "Support/FileSystem.h"
 
 namespace cuarch {
 
-/// A launch in a target's sources, with a constant size of block or of dynamic shared memory.
+/// A launch in a target's sources, with a constant size of block or of dynamic shared memory. Or
+/// a call that passes such a size towards a launch, and was not followed.
 struct KernelLaunch {
   TargetRef target;
-  /// Its `gpus` are those that get to it from outside the target.
+  /// Its masks hold the GPUs that get to it from outside the target.
   HostStep step;
   /// Something may raise the kernel's limit on dynamic shared memory.
   bool mayOptIn = false;
@@ -23,6 +25,8 @@ struct Prediction {
   std::vector<Finding> findings;
   std::vector<KernelLaunch> launches;
   std::set<std::string> openSources;
+  /// The names of the kernels of each source that may not be built.
+  std::map<std::string, std::set<std::string>> optionalKernels;
 
   const Build &build() const { return plan.builds.front(); }
 };
@@ -36,5 +40,9 @@ Prediction revised(const Prediction &before, Prediction after);
 std::vector<KernelLaunch> launchesToJudge(const BuildPlan &plan,
                                           const std::map<TargetRef, HostPaths> &hostPaths,
                                           const std::vector<Finding> &findings, FileSystem &files);
+
+/// See `Prediction::optionalKernels`.
+std::map<std::string, std::set<std::string>> optionalKernelsOf(const BuildPlan &plan,
+                                                               const FactsQuery &factsOf);
 
 } // namespace cuarch

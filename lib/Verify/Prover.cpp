@@ -126,7 +126,7 @@ Proof buildAndProve(Recipe recipe, const Prediction &expected, const Predictor &
   proveLoading(artifacts, proof);
 
   std::vector<NvccCall> behind = callsBehind(outputs, run, history, proof);
-  const Prediction asBuilt = predictor.revise(prediction, behind);
+  const Prediction asBuilt = predictor.revise(prediction, behind, outputs);
   appendAll(run.calls, behind);
   const BuiltTargets built = findBuiltTargets(asBuilt.plan, outputs, run);
   proveLaunches(asBuilt, built, artifacts, assembled, proof);

@@ -21,7 +21,8 @@ struct Predictor {
   /// For a build that turns out to use another toolkit than was expected.
   std::function<Prediction(const Recipe &)> predict;
   /// Reads the sources as the build left them, with the flags of its commands.
-  std::function<Prediction(const Prediction &, const std::vector<NvccCall> &)> revise;
+  std::function<Prediction(const Prediction &, const std::vector<NvccCall> &, const Outputs &)>
+      revise;
 };
 
 /// Runs the build, adds its commands to `history`, and proves what it made against the prediction.

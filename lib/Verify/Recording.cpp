@@ -1,5 +1,8 @@
 #include "Verify/Recording.h"
 
+#include "Binary/Bytes.h"
+#include "Binary/Contents.h"
+#include "Binary/KernelNames.h"
 #include "Build/Audience.h"
 #include "Support/Collections.h"
 #include "Support/FileKinds.h"
@@ -8,6 +11,7 @@
 #include "Support/Walk.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -40,6 +44,28 @@ bool writesFor(const NvccCall &call, const Target &target) {
   });
 }
 
+/// The unqualified names of the kernels in the outputs that none of the commands compiled.
+std::set<std::string> unrecordedKernels(const Outputs &outputs,
+                                        const std::vector<NvccCall> &calls) {
+  std::set<uint64_t> recorded;
+  for (const NvccCall &call : calls)
+    if (call.containers)
+      recorded.insert(call.containers->begin(), call.containers->end());
+  std::set<std::string> names;
+  for (const Artifact *artifact : outputs.built())
+    for (const Module &module : artifact->file.modules)
+      for (const Container &container : module.containers)
+        if (!recorded.contains(container.digest()))
+          withErrorPath(artifact->file.path, module.name, [&] {
+            for (const Entry &entry : container.entries)
+              for (const std::string &kernel : readContents(entry).kernels) {
+                const std::string name = parseSignature(stableKernelName(kernel)).name;
+                names.insert(name.substr(name.rfind(':') + 1));
+              }
+          });
+  return names;
+}
+
 class Adopter {
 public:
   Adopter(Build &build, const std::set<std::string> &openSources, bool retarget, FileSystem &files)
@@ -67,6 +93,22 @@ public:
       } else if (const SourceFile *file = files_.read(source)) {
         addUnplanned(*file, command, call, *toolkit);
       }
+    }
+  }
+
+  /// A source that is up to date has no command. Its kernels show that it was built.
+  void findUpToDate(const std::map<std::string, std::set<std::string>> &kernelsBySource,
+                    const std::function<std::set<std::string>()> &readUnrecorded) {
+    std::optional<std::set<std::string>> built;
+    for (const auto &[path, use] : uses_) {
+      const auto own = kernelsBySource.find(use.source->path);
+      if (!use.source->presenceDoubt || own == kernelsBySource.end())
+        continue;
+      if (!built)
+        built = readUnrecorded();
+      if (std::ranges::any_of(own->second,
+                              [&](const std::string &name) { return built->contains(name); }))
+        use.source->presenceDoubt = nullptr;
     }
   }
 
@@ -204,11 +246,13 @@ std::vector<NvccCall> callsBehind(const Outputs &outputs, const BuildRun &run,
 }
 
 Build withRecordedFlags(const Prediction &prediction, const std::vector<NvccCall> &calls,
-                        bool retarget, FileSystem &files) {
+                        const Outputs &outputs, bool retarget, FileSystem &files) {
   Build build = prediction.build();
   Adopter adopter(build, prediction.openSources, retarget, files);
   for (const NvccCall &call : calls)
     adopter.add(call);
+  adopter.findUpToDate(prediction.optionalKernels,
+                       [&] { return unrecordedKernels(outputs, calls); });
   adopter.finish();
   return build;
 }

@@ -26,8 +26,9 @@ std::vector<NvccCall> callsBehind(const Outputs &outputs, const BuildRun &run,
                                   const CallHistory &history, Proof &proof);
 
 /// The predicted build, with the commands' flags wherever its own were in doubt, and with targets
-/// for the commands that it lacks. Its own targets keep their `TargetRef`s.
+/// for the commands that it lacks. Its own targets keep their `TargetRef`s. An optional source
+/// is certain where a command or the outputs show that it was built.
 Build withRecordedFlags(const Prediction &prediction, const std::vector<NvccCall> &calls,
-                        bool retarget, FileSystem &files);
+                        const Outputs &outputs, bool retarget, FileSystem &files);
 
 } // namespace cuarch

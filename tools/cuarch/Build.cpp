@@ -147,8 +147,9 @@ private:
     const std::string key = serialise(std::string("nvcc commands"), recipe.directory,
                                       recipe.buildFolder, recipe.preset, recipe.arguments);
     auto history = deserialise<CallHistory>(cache.find(key).value_or(serialise(CallHistory{})));
-    const auto revise = [&](const Prediction &before, const std::vector<NvccCall> &calls) {
-      return readAsBuilt(before, calls, recipe.retarget);
+    const auto revise = [&](const Prediction &before, const std::vector<NvccCall> &calls,
+                            const Outputs &outputs) {
+      return readAsBuilt(before, calls, outputs, recipe.retarget);
     };
     Proof proof = buildAndProve(recipe, prediction, {predict, revise}, history, console());
     cache.store(key, {serialise(history)});
@@ -157,12 +158,12 @@ private:
 
   /// The build may have written headers. A source for which nothing has changed is in the cache.
   Prediction readAsBuilt(const Prediction &before, const std::vector<NvccCall> &calls,
-                         bool retarget) {
+                         const Outputs &outputs, bool retarget) {
     for (const SourceFile *file : files_.inMemory())
       if (!diskFile(file->path()))
         builtFiles_.put(file->path(), file->text());
-    Analysis analysis =
-        analysePlan(withRecordedFlags(before, calls, retarget, builtFiles_), request_, builtFiles_);
+    Analysis analysis = analysePlan(
+        withRecordedFlags(before, calls, outputs, retarget, builtFiles_), request_, builtFiles_);
     std::vector<KernelLaunch> launches =
         launchesToJudge(analysis.project.plan, analysis.hostPaths, analysis.findings, builtFiles_);
     dropBaselined(analysis, builtFiles_);
@@ -206,8 +207,9 @@ private:
       found_ = {.findings = analysis.findings,
                 .unresolved = analysis.unresolved,
                 .sources = analysis.sources};
+    auto optionalKernels = optionalKernelsOf(analysis.project.plan, analysis.sourceFacts);
     return {std::move(analysis.project.plan), std::move(analysis.findings), std::move(launches),
-            openSourcesOf(analysis)};
+            openSourcesOf(analysis), std::move(optionalKernels)};
   }
 
   void dropBaselined(Analysis &analysis, FileSystem &files) const {

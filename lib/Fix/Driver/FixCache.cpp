@@ -28,9 +28,10 @@ inline auto serialFields(BuildRoot &root) {
 }
 inline auto serialFields(Finding &finding) {
   auto &[rule, level, message, place, cause, archs, gpus, guard, related, symptom, advice, fix,
-         targets, toAdd, toRemove, needsNewToolkit, assumption, lackedTypes] = finding;
+         targets, toAdd, toRemove, needsNewToolkit, assumption, lackedTypes, isUnsettled] = finding;
   return std::tie(rule, level, message, place, cause, archs, gpus, guard, related, symptom, advice,
-                  fix, targets, toAdd, toRemove, needsNewToolkit, assumption, lackedTypes);
+                  fix, targets, toAdd, toRemove, needsNewToolkit, assumption, lackedTypes,
+                  isUnsettled);
 }
 inline auto serialFields(Fix &fix) {
   auto &[safety, title, edits] = fix;

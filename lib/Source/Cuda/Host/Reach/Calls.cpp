@@ -174,21 +174,30 @@ void FunctionWalker::addLaunchesSizedBy(const Node &node, const FunctionDecl &he
   auto isSize = [&](const DeviceValue &argument) {
     return countOf(volumeOf(load(argument))) > BlockLimits::builtin().warpSize;
   };
-  if (!state_.gpus.sure || (isTrial_ && metUnknownTest_) || !canInline(helper) ||
-      owner_.trialWork_ > maxInlinedWork || llvm::none_of(arguments, isSize) ||
-      !owner_.leadsToUnsizedLaunch(&helper, maxHelperDepth) || !isWholeAndIdle(helper))
+  if (!state_.gpus.possible || llvm::none_of(arguments, isSize) ||
+      !owner_.leadsToUnsizedLaunch(&helper, maxHelperDepth) || holds(functions_, &helper))
     return;
+  if (!canInline(helper) || owner_.trialWork_ > maxInlinedWork || !isWholeAndIdle(helper)) {
+    summary_.steps.push_back({.from = identity_,
+                              .to = cuda::identityOf(&helper, ast_),
+                              .place = owner_.unit_.expand(node.place),
+                              .gpus = 0,
+                              .possibleGpus = state_.gpus.possible,
+                              .isSizeInDoubt = true});
+    return;
+  }
   // Nothing else is taken from the trial, so that `build` finds what `check` does.
   FunctionSummary tried;
   FunctionWalker trial(owner_, identity_, tried);
   trial.state_ = state_;
   trial.functions_ = functions_;
   trial.isTrial_ = true;
+  trial.metUnknownTest_ = isTrial_ && metUnknownTest_;
   const size_t workBefore = std::exchange(owner_.inlinedWork_, 0);
   trial.callInline(node, helper, arguments);
   owner_.trialWork_ += std::exchange(owner_.inlinedWork_, workBefore);
   for (HostStep &step : tried.steps)
-    if (step.kind == HostStep::Kind::Launch && step.hasShape()) {
+    if (step.isSizeInDoubt || (step.kind == HostStep::Kind::Launch && step.hasShape())) {
       step.bytes.reset();
       summary_.steps.push_back(std::move(step));
     }
@@ -352,11 +361,12 @@ void FunctionWalker::record(HostStep::Kind kind, const FunctionDecl *to, const N
           {.kind = HostStep::Kind::Relies, .from = identity_, .to = name, .gpus = 0});
   HostStep step{kind, identity_, to ? cuda::identityOf(to, ast_) : "",
                 owner_.unit_.expand(site.place)};
-  if (owner_.context_.wantsShapes && !mayHaveTestedSize()) {
+  if (owner_.context_.wantsShapes) {
     if (const uint64_t threads = countOf(volumeOf(request.block)))
       step.threads = threads;
     step.block = extentsOf(request.block);
     step.grid = extentsOf(request.grid);
+    step.isSizeInDoubt = step.hasShape() && mayHaveTestedSize();
   }
   const DeviceValue &bytes = request.bytes;
   auto add = [&](Gpus own, int64_t size) {

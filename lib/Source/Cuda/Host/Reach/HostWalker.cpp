@@ -104,7 +104,8 @@ bool HostWalker::leadsToUnsizedLaunch(const FunctionDecl *function, size_t depth
   const std::vector<const FunctionDecl *> callees = summary.callees;
   return llvm::any_of(summary.steps,
                       [](const HostStep &step) {
-                        return step.kind == HostStep::Kind::Launch && !step.threads;
+                        return step.kind == HostStep::Kind::Launch &&
+                               (!step.threads || step.isSizeInDoubt);
                       }) ||
          llvm::any_of(callees, [&](const FunctionDecl *callee) {
            return leadsToUnsizedLaunch(callee, depth - 1);
