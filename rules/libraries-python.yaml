@@ -151,6 +151,12 @@ words:
     Fp16OptimizerHook
   python-narrow-type-hints: torch.float8 torch.float4 transformer_engine
   python-device-queries: get_device_capability get_device_properties is_bf16_supported
+  # The types that a library's Python often refuses on the GPUs that are too old for them.
+  python-gated-types: BF16 FP8 FP4
+  # A project that has none of the first, and some of the second, only runs saved weights.
+  python-training: >
+    .backward( .optim. optim.Adam optim.SGD torch.optim Optimizer Trainer training_step autograd.grad
+  python-loading-weights: .load_state_dict(
   python-overhead-hints: cuda
 
   usual-prefixes: >

@@ -24,7 +24,8 @@ std::vector<Switch> listFor(Arch capability, const ArchRequest &request) {
 
 } // namespace
 
-std::vector<Target> DeclaredMachines::rowsOf(const PlannedTarget &planned) {
+std::vector<Target> DeclaredMachines::rowsOf(const PlannedTarget &planned,
+                                             std::vector<Unresolved> &stops) {
   const Target &own = planned.target;
   // A CMake project can learn what `native` stands for, and put something else in its place.
   const bool asksGpu =
@@ -44,9 +45,12 @@ std::vector<Target> DeclaredMachines::rowsOf(const PlannedTarget &planned) {
       invocation.gpuVisible |= own.request.asksForNative;
       slot->second = readWith(std::move(invocation), list, files_);
     }
-    // The build refuses such a machine, and so compiles nothing for it.
-    if (slot->second.stop)
+    if (const std::optional<Stop> &stop = slot->second.stop) {
+      stops.push_back(
+          {(stop->place ? stop->place : own.place).place(),
+           concat("the build stops here for ", gpu.label(), ": ", trim(stop->message))});
       continue;
+    }
     for (Target row : slot->second.targets) {
       std::erase_if(row.sources, [&](const Source &source) {
         return !holds(own.sources, source.path, &Source::path);

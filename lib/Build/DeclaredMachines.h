@@ -12,8 +12,9 @@ public:
   explicit DeclaredMachines(FileSystem &files) : files_(files) {}
 
   /// The target's rows, each meant for one GPU. Empty unless every such build is understood, and
-  /// some of them compiles each of its sources.
-  std::vector<Target> rowsOf(const PlannedTarget &planned);
+  /// some of them compiles each of its sources. A GPU for which the build stops has no row, and is
+  /// added to `stops`.
+  std::vector<Target> rowsOf(const PlannedTarget &planned, std::vector<Unresolved> &stops);
 
 private:
   FileSystem &files_;

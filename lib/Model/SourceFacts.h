@@ -172,6 +172,10 @@ struct GuardFault {
   std::string other;
   int64_t number = 0;
   Place use;
+  /// In a host function: the kernels that are named in what it leaves out.
+  std::vector<std::string> kernelsLeftOut;
+  /// For a host name: the toolkit's targets that are sure to get what the host does.
+  ArchSet alikeOn;
 
   auto operator<=>(const GuardFault &) const = default;
 };
@@ -204,7 +208,7 @@ inline auto serialFields(DeviceFacts &d) {
   return std::tie(d.failures, d.kernels, d.families, d.skippedPaths, d.gaps);
 }
 inline auto serialFields(GuardFault &g) {
-  return std::tie(g.kind, g.place, g.name, g.other, g.number, g.use);
+  return std::tie(g.kind, g.place, g.name, g.other, g.number, g.use, g.kernelsLeftOut, g.alikeOn);
 }
 inline auto serialFields(SourceFacts &s) {
   return std::tie(s.device, s.hostSteps, s.guardFaults, s.torchUses);

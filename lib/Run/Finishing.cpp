@@ -22,6 +22,14 @@ Level configuredLevel(const Finding &finding, const Settings *settings, std::str
   return isWeak ? std::min(*chosen, finding.level) : *chosen;
 }
 
+void assumePresence(Finding &finding, const BuildPlan &plan) {
+  auto presenceDoubtOf = [&](TargetRef ref) { return plan.at(ref).target.presenceDoubt(); };
+  if (finding.assumption.empty() && !finding.targets.empty() &&
+      std::ranges::all_of(finding.targets,
+                          [&](TargetRef ref) { return presenceDoubtOf(ref) != nullptr; }))
+    finding.assumption = assumedPresence(*presenceDoubtOf(finding.targets[0]));
+}
+
 void settleLevel(Finding &finding, const BuildPlan &plan, const Selection &selection) {
   Level gravest = Level::Off;
   bool toolkitIsAssumed = true;
@@ -47,12 +55,9 @@ void settleLevel(Finding &finding, const BuildPlan &plan, const Selection &selec
   if (finding.needsNewToolkit && !finding.targets.empty() &&
       std::ranges::none_of(finding.targets, &std::string::empty, assumptionOf))
     finding.assumption = assumptionOf(finding.targets[0]);
-  auto presenceDoubtOf = [&](TargetRef ref) { return plan.at(ref).target.presenceDoubt(); };
-  if (finding.assumption.empty() && !finding.targets.empty() &&
-      std::ranges::all_of(finding.targets,
-                          [&](TargetRef ref) { return presenceDoubtOf(ref) != nullptr; }))
-    finding.assumption = assumedPresence(*presenceDoubtOf(finding.targets[0]));
   if (!finding.assumption.empty()) {
+    // The user may have lowered the rule too.
+    finding.isUnsettled &= gravest > Level::Note;
     finding.level = gravest = std::min(gravest, Level::Note);
     finding.advice.push_back({"assumed", finding.assumption});
   }
@@ -70,6 +75,7 @@ void merge(Finding &kept, Finding other) {
     kept.imagesToAdd.clear();
   if (traitsOf(kept.rule).wants == RuleTraits::Wants::DeclaredGpus)
     kept.imagesToAdd.merge(other.imagesToAdd);
+  kept.isUnsettled |= other.isUnsettled;
   kept.archs.merge(other.archs);
   kept.gpus.merge(other.gpus);
   appendAll(kept.targets, other.targets);
@@ -145,6 +151,7 @@ std::vector<Finding> finishFindings(std::vector<Finding> raw, const BuildPlan &p
   std::vector<Finding> findings;
   std::map<std::tuple<Place, Rule, std::string>, size_t> indexOf;
   for (Finding &finding : raw) {
+    assumePresence(finding, plan);
     settleLevel(finding, plan, selection);
     if (comments.silences(finding) || finding.level == Level::Off)
       continue;

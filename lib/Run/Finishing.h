@@ -9,7 +9,8 @@ namespace cuarch {
 const Settings *settingsAt(const std::string &path, const BuildPlan &plan,
                            const Selection &selection);
 
-/// The level at which a raw finding will be reported; `Off` where a comment silences it.
+/// The level at which a raw finding will be reported if its target is built; `Off` where a comment
+/// silences it.
 Level reportedLevel(Finding finding, const BuildPlan &plan, const Selection &selection,
                     IgnoreComments &comments);
 

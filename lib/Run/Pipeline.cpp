@@ -72,6 +72,17 @@ void lowerJitOfDefaults(std::vector<Finding> &findings, const BuildPlan &plan) {
       finding.level = Level::Note;
 }
 
+/// An unsettled finding on a source is listed already, since it leaves that source open.
+void reportUnsettledLists(Analysis &analysis) {
+  for (const Finding &finding : analysis.findings)
+    if (finding.isUnsettled && finding.level == Level::Note &&
+        traitsOf(finding.rule).input == RuleTraits::Input::Flags)
+      analysis.unresolved.push_back(
+          {finding.place, concat(finding.message,
+                                 ", and only its name says that it is meant for another GPU; name "
+                                 "its GPUs under targets: in .cuarch.yaml")});
+}
+
 void reportUnusedIgnores(Analysis &analysis, IgnoreComments &comments, const Request &request) {
   const Project &project = analysis.project;
   // An ignore comment may silence a finding in a part of the project that was not checked.
@@ -162,10 +173,11 @@ Analysis analyse(Project project, const Request &request, FileSystem &files) {
     appendAll(analysis.unresolved, stage->unresolved);
     analysis.checked.merge(stage->checked);
   }
-  sortUnique(analysis.unresolved);
 
   allowForSpecialisations(raw, read, files);
   analysis.findings = finishFindings(std::move(raw), read.plan, read.selection, comments);
+  reportUnsettledLists(analysis);
+  sortUnique(analysis.unresolved);
   lowerJitOfDefaults(analysis.findings, read.plan);
   offerApiFixes(analysis.findings, read, files);
   reportUnusedIgnores(analysis, comments, request);

@@ -35,9 +35,13 @@ bool containsAny(std::string_view text, std::initializer_list<std::string_view> 
   return std::ranges::any_of(words, [&](std::string_view word) { return contains(text, word); });
 }
 
+bool concernsArchs(std::string_view name) {
+  const std::string rest = replaceAll(replaceAll(toLower(name), "search", ""), "archiv", "");
+  return containsAny(rest, {"arch", "gencode"});
+}
+
 bool concernsCuda(std::string_view name) {
-  std::string lower = replaceAll(toLower(name), "search", "");
-  return mentionsAny("cuda words", lower) || contains(replaceAll(lower, "archiv", ""), "arch");
+  return mentionsAny("cuda words", replaceAll(toLower(name), "search", "")) || concernsArchs(name);
 }
 
 bool isIdentifier(std::string_view word) {
@@ -190,8 +194,7 @@ void Configure::runUnknown(const Call &call) {
   const std::string reason = concat(call.name, "() is defined outside the project");
   if (concernsCuda(call.name))
     addUnreadCudaCode(call.place, reason);
-  if (contains(replaceAll(replaceAll(call.name, "search", ""), "archiv", ""), "arch") ||
-      contains(call.name, "gencode"))
+  if (concernsArchs(call.name))
     for (const Text &argument : call.arguments)
       if (const std::string &word = argument.str();
           word.ends_with(".cu") || cmake.project.findTarget(word))

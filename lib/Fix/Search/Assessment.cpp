@@ -162,9 +162,6 @@ void setSafetyAndTitle(ProvedFix &fix, const Finding &finding, const Candidate &
     cost.caveat = caveatBeyondTrial(candidate, original, before, differences);
   if (cost.caveat.empty() && !finding.assumption.empty())
     cost.caveat = "it rests on an assumption";
-  if (cost.caveat.empty() && finding.rule == Rule::BuildMachineArch &&
-      holds(finding.advice, "unless", &Advice::label))
-    cost.caveat = "it may replace a list that was not seen";
   fix.isHarmless = !costsGpus && cost.caveat.empty();
   fix.safety = std::max(fix.isHarmless ? Fix::Safety::Safe : Fix::Safety::Unsafe,
                         traitsOf(finding.rule).bestSafety);

@@ -158,9 +158,9 @@ bool isNamedForArch(const Target &target) {
 void excuseBuildsPerGpu(const BuildPlan &plan, Findings &findings) {
   const std::vector<PlannedTarget> all = plan.targets();
   for (Finding &finding : findings) {
-    auto leavesGpusToOthers = [&](TargetRef ref) {
+    auto leavesGpusToOthers = [&](TargetRef ref, bool trustsName) {
       const PlannedTarget own = plan.at(ref);
-      const bool isNamed = isNamedForArch(own.target);
+      const bool isNamed = trustsName && isNamedForArch(own.target);
       return std::ranges::all_of(finding.archs, [&](Arch capability) {
         return std::ranges::any_of(all, [&](const PlannedTarget &other) {
           return (own.isSplitWith(other) ||
@@ -171,10 +171,16 @@ void excuseBuildsPerGpu(const BuildPlan &plan, Findings &findings) {
         });
       });
     };
-    if (traitsOf(finding.rule).wants == RuleTraits::Wants::DeclaredGpus &&
-        finding.level > Level::Note && !finding.targets.empty() && !finding.archs.empty() &&
-        std::ranges::all_of(finding.targets, leavesGpusToOthers))
-      finding.assumption = "this build is meant for the GPUs that the project has other builds for";
+    auto holdsForAll = [&](bool trustsName) {
+      return std::ranges::all_of(
+          finding.targets, [&](TargetRef ref) { return leavesGpusToOthers(ref, trustsName); });
+    };
+    if (traitsOf(finding.rule).wants != RuleTraits::Wants::DeclaredGpus ||
+        finding.level <= Level::Note || finding.targets.empty() || finding.archs.empty() ||
+        !holdsForAll(true))
+      continue;
+    finding.isUnsettled = finding.assumption.empty() && !holdsForAll(false);
+    finding.assumption = "this build is meant for the GPUs that the project has other builds for";
   }
 }
 

@@ -76,8 +76,8 @@ void escalateWithoutGpu(Finding &finding, const Configuration &configuration,
   if (configuration.isFullyEvaluated)
     finding.level = Level::Error;
   else
-    finding.advice.push_back(
-        {"unless", "an earlier step, which was not understood, names the architectures"});
+    finding.assumption =
+        "no earlier step, of those that were not understood, names the architectures";
 }
 
 Finding reportBuildMachine(const PlannedTarget &planned) {

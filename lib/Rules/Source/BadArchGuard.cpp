@@ -1,6 +1,8 @@
 #include "Rules/Source/Common.h"
 #include "Support/Strings.h"
 
+#include <algorithm>
+
 namespace cuarch {
 namespace {
 
@@ -16,10 +18,8 @@ constexpr std::string_view askAtRunTime =
 
 } // namespace
 
-Finding describeGuardFault(const GuardFault &fault) {
-  Finding finding{.rule = Rule::BadArchGuard,
-                  .level = ruleInfo(Rule::BadArchGuard).defaultLevel,
-                  .place = fault.place};
+Finding describeGuardFault(const GuardFault &fault, const PlannedTarget &planned) {
+  Finding finding = sourceFinding(planned, Rule::BadArchGuard, fault.place, "");
   switch (fault.kind) {
   case GuardFault::Kind::WrongScale:
     finding.message = concat(fault.name, " is the capability times 100, so comparing it with ",
@@ -48,6 +48,13 @@ Finding describeGuardFault(const GuardFault &fault) {
     relate(finding, fault.use, concat(fault.other, " gets the same ", fault.name, " on every GPU"));
     finding.advice = {{"what to do", concat("keep ", fault.name,
                                             " the same for host and device, or ", askAtRunTime)}};
+    if (const ArchSet archs = virtualArchsOf(planned.target.request.images());
+        !archs.empty() && std::ranges::includes(fault.alikeOn, archs)) {
+      finding.level = Level::Note;
+      finding.advice.push_back(
+          {"when", concat("it is built for an architecture that takes the other arm; ",
+                          archsInWords(archs), archs.size() == 1 ? " does" : " do", " not")});
+    }
     break;
   }
   return finding;

@@ -22,7 +22,7 @@ std::string typeLackedBy(const Gpu &gpu, const KernelFacts &kernel) {
   for (const std::string &word : splitWords(kernel.identity.substr(arguments), "<>,:* \n"))
     if (const auto named = libraries.typeNames.find(word); named != libraries.typeNames.end())
       if (const TypeInfo &type = libraries.info(named->second);
-          isOneOf(type.label, {"BF16", "FP8", "FP4"}) && gpu.capability < type.tensorCores)
+          libraries.matches("python-gated-types", type.label) && gpu.capability < type.tensorCores)
         return type.label;
   return "";
 }

@@ -77,7 +77,7 @@ std::vector<Finding> checkSource(const PlannedTarget &planned, const SourceFacts
   std::vector<Finding> findings;
   for (const GuardFault &fault : source.guardFaults)
     if (isOwn(fault.place.path))
-      findings.emplace_back(describeGuardFault(fault)).targets = {planned.ref};
+      findings.push_back(describeGuardFault(fault, planned));
   for (const Failure &use : source.torchUses)
     if (std::optional<Finding> finding =
             describeTorchUse(use, planned.configuration, planned.settings(),

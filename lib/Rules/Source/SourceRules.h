@@ -31,8 +31,7 @@ std::vector<Finding> doubtfulLaunches(const PlannedTarget &planned, const Target
 /// Whether nvcc would refuse what the finding is about.
 bool isCompileFault(const Finding &finding);
 
-/// `bad-arch-guard`, which needs no target.
-Finding describeGuardFault(const GuardFault &fault);
+Finding describeGuardFault(const GuardFault &fault, const PlannedTarget &planned);
 
 /// The kernels and host functions that have something to report if a GPU gets there.
 std::set<std::string> functionsInQuestion(const PlannedTarget &planned, const TargetFacts &facts,

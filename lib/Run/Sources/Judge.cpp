@@ -71,6 +71,15 @@ bool fitsSomeTarget(const SourceFacts &facts) {
   });
 }
 
+/// Whether another list of architectures could do away with the finding.
+bool restsOnList(const Finding &finding, const SourceFacts &facts) {
+  return !finding.archs.empty() ||
+         std::ranges::any_of(facts.guardFaults, [&](const GuardFault &fault) {
+           return fault.place == finding.place && fault.name == finding.cause &&
+                  !fault.alikeOn.empty();
+         });
+}
+
 /// Why the real build may well not meet the fault.
 std::optional<Ground> doubtOn(const Finding &finding, const SourceFacts &facts,
                               const JudgedTarget &judged, const std::string &path, bool isNamed) {
@@ -92,10 +101,54 @@ std::optional<Ground> doubtOn(const Finding &finding, const SourceFacts &facts,
   const bool hasOwnList =
       judged.haveOwnLists.contains(path) || (judged.basis == JudgedTarget::Basis::DeclaredGpus &&
                                              judged.isBuilt && !judged.planned.siblings().empty());
-  if (hasOwnList && !finding.archs.empty() && fitsSomeTarget(facts))
+  if (hasOwnList && restsOnList(finding, facts) && fitsSomeTarget(facts))
     return Ground{finding.place, finding.message, "it has a list of its own, which is not known",
                   "give the build a list with -D or --env"};
   return std::nullopt;
+}
+
+/// The instantiations that an `empty-kernel` finding is about.
+std::vector<const KernelFacts *> idleKernelsOf(const Finding &finding, const SourceFacts &facts) {
+  std::vector<const KernelFacts *> idle;
+  for (const auto &[arch, device] : facts.device)
+    for (const KernelFacts &kernel : device.kernels)
+      if (finding.rule == Rule::EmptyKernel && kernel.place == finding.place &&
+          kernel.work != KernelFacts::Work::Some)
+        idle.push_back(&kernel);
+  return idle;
+}
+
+/// Where a bad guard leaves out the only launch of an empty kernel, that guard is the one cause.
+std::optional<Ground> doubtOnLaunch(const Finding &finding, const SourceFacts &facts,
+                                    const HostPaths &paths) {
+  const std::vector<const KernelFacts *> idle = idleKernelsOf(finding, facts);
+  if (idle.empty() || std::ranges::any_of(idle, [&](const KernelFacts *kernel) {
+        return holds(paths.steps(), kernel->identity, &HostStep::to);
+      }))
+    return std::nullopt;
+  for (const GuardFault &fault : facts.guardFaults)
+    if (holds(fault.kernelsLeftOut, unqualifiedName(idle.front()->identity)))
+      return Ground{
+          finding.place,
+          concat(finding.message, ", though a test in ", fault.name, " leaves its only launch out"),
+          "a bad guard leaves the kernel's only launch out", "mend that test first"};
+  return std::nullopt;
+}
+
+/// For a kernel that only traps where it does no work: whether it does, on each architecture that
+/// the source was read for in any build. Empty for any other finding.
+PythonGates::Traps trapsOf(const Finding &finding, const SourceFacts &facts,
+                           const SourceLibrary::Entry &entry) {
+  const std::vector<const KernelFacts *> idle = idleKernelsOf(finding, facts);
+  if (idle.empty() || holds(idle, KernelFacts::Work::None, &KernelFacts::work))
+    return {};
+  PythonGates::Traps traps;
+  for (const SourceLibrary::Unit &unit : entry.units)
+    for (const auto &[arch, device] : unit.facts.device)
+      if (auto family = device.families.find(unqualifiedName(idle.front()->identity));
+          family != device.families.end())
+        traps[arch] |= !family->second.empty.empty();
+  return traps;
 }
 
 void capAtWarning(Finding &finding, std::string assumption) {
@@ -222,7 +275,12 @@ void Judge::weigh(Finding finding, const std::string &path, const SourceLibrary:
   if (verdict.isFailing())
     doubt = doubtOn(finding, unit.facts, judged, path, project_.selection.names(path));
   if (verdict.isFailing() && !doubt)
-    doubt = typeGates_.doubtOn(finding, judged.planned.settings());
+    doubt = doubtOnLaunch(finding, unit.facts, library_.factsOf(judged.planned).paths);
+  if (verdict.isFailing() && !doubt) {
+    doubt = pythonGates_.doubtOn(finding, trapsOf(finding, unit.facts, library_.entries().at(path)),
+                                 judged.planned.settings());
+    finding.isUnsettled = doubt.has_value();
+  }
   if (doubt) {
     finding.level = Level::Note;
     finding.advice.push_back({"not certain", doubt->cause});

@@ -2,8 +2,8 @@
 
 #include "Project/IgnoreComments.h"
 #include "Rules/Source/Verdicts.h"
+#include "Run/Sources/PythonGates.h"
 #include "Run/Sources/SourceLibrary.h"
-#include "Run/Sources/TypeGates.h"
 
 namespace cuarch {
 
@@ -15,7 +15,7 @@ public:
         const Shard &shard, const std::set<std::string> &included, IgnoreComments &comments,
         FileSystem &files)
       : project_(project), request_(request), library_(library), shard_(shard), included_(included),
-        comments_(comments), files_(files), typeGates_(request, files) {}
+        comments_(comments), files_(files), pythonGates_(request, files) {}
 
   void judge(const JudgedTarget &judged);
 
@@ -50,7 +50,7 @@ private:
   const std::set<std::string> &included_;
   IgnoreComments &comments_;
   FileSystem &files_;
-  TypeGates typeGates_;
+  PythonGates pythonGates_;
   std::vector<Finding> findings_;
   bool hasWithheld_ = false;
   std::map<std::string, JudgedSource> sources_;

@@ -123,9 +123,10 @@ void addBuilt(const Project &project, FileSystem &files, std::vector<JudgedTarge
       if (ownLists.contains({planned.ref.build, source.path}))
         substitute.haveOwnLists.insert(source.path);
     std::vector<Target> rows;
+    std::vector<Unresolved> stops;
     if (basis == Basis::Native ||
         (basis == Basis::DeclaredGpus && project.selection.covers(planned)))
-      rows = machines.rowsOf(substitute.planned);
+      rows = machines.rowsOf(substitute.planned, stops);
     // One list for all the GPUs takes fewer passes.
     if (standsFor(substitute.planned.target, rows))
       rows.clear();
@@ -134,6 +135,7 @@ void addBuilt(const Project &project, FileSystem &files, std::vector<JudgedTarge
                                 row.request, row.sources));
     if (rows.empty())
       judged.push_back(std::move(substitute));
+    judged.back().stops = std::move(stops);
   }
 }
 

@@ -30,6 +30,8 @@ struct JudgedTarget {
   bool isLeftOut = false;
   /// Those of the sources to which another reading of the build gives a list of their own.
   std::set<std::string> haveOwnLists;
+  /// Where the build stops for a declared GPU, which the sources may then not be judged for.
+  std::vector<Unresolved> stops;
 };
 
 /// The plan's targets, then the sources that no build compiles, with a target for each folder,

@@ -4,6 +4,7 @@
 #include "Run/Sources/HostChoices.h"
 #include "Run/Sources/Includes.h"
 #include "Run/Sources/Preview.h"
+#include "Support/Collections.h"
 #include "Support/FileKinds.h"
 #include "Support/Strings.h"
 
@@ -125,6 +126,9 @@ SourceAnalysis analyseSources(const Project &project, const Request &request, co
       result.checked.insert(path);
     analysis.verdicts.push_back(std::move(source));
   }
+  for (const JudgedTarget &judged : targets)
+    if (shard.isFirst() && !judged.stops.empty() && selection.covers(judged.planned))
+      appendAll(result.unresolved, judged.stops);
   for (const std::string &header : selection.headers)
     if (!included.contains(header) && !library->entries().contains(header) &&
         !library->wasStopped() && shard.isFirst())

@@ -26,6 +26,7 @@ struct SourceAnalysis {
 ///   SourceLibrary  its facts, from the workers
 ///   Confirm        what the real nvcc makes of those facts
 ///   Judge          the rules' findings, and the verdicts
+///   PythonGates    the tests in the project's Python that may keep a GPU from an empty kernel
 ///   Preview        the findings that are certain before the end. `earlyFlags` gives it those on
 ///                  flags
 SourceAnalysis analyseSources(const Project &project, const Request &request, const Shard &shard,

@@ -76,7 +76,44 @@ private:
       return;
     faults_.push_back({.kind = GuardFault::Kind::InHostFunction,
                        .place = source_.placeOf(askerOf(branch)),
-                       .name = nameOf(function)});
+                       .name = nameOf(function),
+                       .kernelsLeftOut = kernelsAmong(words)});
+  }
+
+  std::vector<std::string> kernelsAmong(const std::vector<Name> &words) const {
+    std::vector<std::string> kernels;
+    for (const Declaration &declared : outline_.declarations())
+      if (Name name = declared.isKernel ? outline_.nameAt(declared.nameToken) : nullptr;
+          name && holds(words, name))
+        appendNew(kernels, name->getName().str());
+    return kernels;
+  }
+
+  /// The toolkit's targets that are sure to take this branch, as the host does.
+  ArchSet archsAlsoTaking(const Branch &taken) const {
+    for (const Branch *outer = taken.parent; outer; outer = outer->parent)
+      if (outer->restsOnArch)
+        return {};
+    auto goesAlike = [&](const Branch &arm, const MacroValues &macros) {
+      const Condition &test = arm.condition;
+      return llvm::none_of(test.mentions(),
+                           [&](const Condition::Mention &mention) {
+                             return directives_.originOf(mention.name) != nullptr;
+                           }) &&
+             (!test.varies() || test.holds(macros) == arm.taken);
+    };
+    ArchSet archs;
+    Input device = source_.input();
+    for (Arch arch : device.toolkit.archs) {
+      device.arch = arch;
+      const MacroValues macros = device.macros();
+      const Branch *arm = &taken;
+      while (arm && goesAlike(*arm, macros))
+        arm = arm->previous;
+      if (!arm)
+        archs.insert(arch);
+    }
+    return archs;
   }
 
   bool isInOtherArm(const Branch &taken, Name name) const {
@@ -92,14 +129,14 @@ private:
            !directives_.archGuardAt(outline_.tokens()[token].getLocation());
   }
 
-  void report(const Branch &guard, Name name, size_t use) {
+  void report(const Branch &guard, Name name, size_t use, bool isFunction = false) {
     if (reported_.insert(name).second)
-      faults_.push_back(
-          {.kind = GuardFault::Kind::DecidesHostName,
-           .place = source_.placeOf(askerOf(guard)),
-           .name = name->getName().str(),
-           .other = nameOf(*outline_.declarationAt(use)),
-           .use = source_.placeOf(SourceRange(outline_.tokens()[use].getLocation()))});
+      faults_.push_back({.kind = GuardFault::Kind::DecidesHostName,
+                         .place = source_.placeOf(askerOf(guard)),
+                         .name = name->getName().str(),
+                         .other = nameOf(*outline_.declarationAt(use)),
+                         .use = source_.placeOf(SourceRange(outline_.tokens()[use].getLocation())),
+                         .alikeOn = isFunction ? archsAlsoTaking(guard) : ArchSet()});
   }
 
   void checkDeclarations(const Branch &branch) {
@@ -112,7 +149,7 @@ private:
       for (const Declaration *user : scan_.graph().mentioning(name).members())
         for (size_t at = user->body; at < user->end; ++at)
           if (outline_.nameAt(at) == name && isUnguardedHostCode(at))
-            report(branch, name, at);
+            report(branch, name, at, declared.isHostFunction());
     }
   }
 
