@@ -4,6 +4,7 @@
 #include "Project/Discovery.h"
 #include "Rules/Sizes/SizeRules.h"
 #include "Run/Cache.h"
+#include "Run/Sources/Checkout.h"
 #include "Source/Python/ModelConfig.h"
 #include "Source/Sizes/Defines.h"
 #include "Support/Collections.h"
@@ -97,6 +98,39 @@ void traceSizes(const SizeFacts &facts) {
                  stderr);
 }
 
+/// Whether the project's Python loads saved weights, and nothing in it trains any.
+bool onlyRunsSavedWeights(const std::string &file, const SizeScope &scope) {
+  bool loads = false;
+  for (const std::string &path :
+       scope.discover(checkoutRootOf(file, scope.settings, scope.directory, scope.files))) {
+    if (!path.ends_with(".py") && !path.ends_with(".ipynb"))
+      continue;
+    auto hasAny = [text = scope.textOf(path)](std::string_view list) {
+      return std::ranges::any_of(Libraries::builtin().words(list),
+                                 [&](const std::string &word) { return contains(text, word); });
+    };
+    if (hasAny("python-training"))
+      return false;
+    loads |= path::parent(path) == path::parent(file) && hasAny("python-loading-weights");
+  }
+  return loads;
+}
+
+/// A width that model code computes has no number to change, and a checkpoint holds its result.
+bool isFixedByCheckpoint(const Finding &finding, const SizeFacts &facts, const SizeScope &scope) {
+  auto isComputedHere = [&](const Dimension &dimension) {
+    return dimension.size.place == finding.place && !dimension.size.literal &&
+           (dimension.role == Role::InChannels || dimension.role == Role::OutChannels);
+  };
+  return finding.rule == Rule::UnalignedDim && finding.level > Level::Note &&
+         finding.place.path.ends_with(".py") &&
+         std::ranges::any_of(facts.calls,
+                             [&](const LibraryCall &call) {
+                               return std::ranges::any_of(call.dimensions, isComputedHere);
+                             }) &&
+         onlyRunsSavedWeights(finding.place.path, scope);
+}
+
 /// Judges each call against the GPUs of the targets that compile the file that it was reached from.
 std::vector<Finding> judge(SizeFacts facts, const SizeScope &scope, const BuildPlan &plan) {
   // By the targets, and whether a test makes the call.
@@ -126,6 +160,8 @@ std::vector<Finding> judge(SizeFacts facts, const SizeScope &scope, const BuildP
       if ((traits.isNoteInTests && (isFromTest || scope.isTest(finding.place.path))) ||
           (traits.isNoteInSideScripts && scope.isSideScript(finding.place.path)))
         finding.level = Level::Note;
+      if (isFixedByCheckpoint(finding, part, scope))
+        finding.assumption = "the size can change, though the project only runs saved weights";
       findings.push_back(std::move(finding));
     }
   }

@@ -63,6 +63,24 @@ bool isKeptFromNewerGpus(const PlannedTarget &planned, Arch newest, const Source
          (latest.major() > newest.major() && sources(planned, newest.plain(), latest).isTurnedAway);
 }
 
+/// Whether these sources are for `a` and `f` targets alone, and share one with others of their
+/// library that are too, and are not seen to work as plain PTX. They are then those kernels'
+/// helpers.
+bool goesWithSpecificKernels(const PlannedTarget &planned, const SourceQuery &sources) {
+  const ArchSet own = virtualArchsOf(planned.target.request.images());
+  return std::ranges::none_of(own, &Arch::isPlain) &&
+         std::ranges::any_of(planned.siblings(), [&](const Target *other) {
+           const ArchSet archs = virtualArchsOf(other->request.images());
+           return std::ranges::none_of(archs, &Arch::isPlain) &&
+                  std::ranges::any_of(archs, [&](Arch arch) {
+                    return own.contains(arch) &&
+                           !sources({planned.ref, planned.build, planned.configuration, *other},
+                                    arch.plain(), std::nullopt)
+                                .isClear();
+                  });
+         });
+}
+
 std::optional<Finding> missingPtx(const PlannedTarget &planned, const ImageSet &images,
                                   const SourceQuery &sources) {
   if (newestPlain(images, Image::Kind::Ptx))
@@ -102,6 +120,8 @@ std::optional<Finding> missingPtx(const PlannedTarget &planned, const ImageSet &
                     sources(planned, newest.virtualArch.plain(), latest).isOpen())) {
     finding.level = Level::Note;
     finding.imagesToAdd.clear();
+  } else if (isPartial && goesWithSpecificKernels(planned, sources)) {
+    finding.assumption = "these sources are used without the kernels that share their targets";
   }
   return finding;
 }
