@@ -26,17 +26,22 @@ DoubtRef mayHideArch(const Text &flag) {
   return nullptr;
 }
 
-/// A replacement, by the script, of a part of cpp_extension that writes nvcc's command.
-DoubtRef findPatch(Interpreter &py) {
+constexpr std::string_view ninjaWriterName = "_write_ninja_file";
+
+/// The script's replacements of the parts of cpp_extension that write nvcc's command.
+std::map<std::string, Value> findPatches(Interpreter &py) {
+  std::map<std::string, Value> patches;
   for (const auto &[name, value] : py.lookUp("torch.utils.cpp_extension").object()->attributes())
-    if (name.starts_with("_write_ninja_file"))
-      return std::make_shared<Doubt>(Doubt{
-          .place = value.origin(),
-          .reason = concat("the script replaces torch's ", name, ", which writes nvcc's flags")});
-  return nullptr;
+    if (name.starts_with(ninjaWriterName))
+      patches.emplace(name, value);
+  return patches;
 }
 
 } // namespace
+
+bool isCudaForTorch(const std::string &path) {
+  return isCudaSource(path) || path.ends_with(".cuh");
+}
 
 std::vector<Text> ScriptRun::toArguments(const Values &flags, bool split) {
   std::vector<Text> arguments;
@@ -94,6 +99,18 @@ ArchRequest ScriptRun::listedImages(const std::vector<Text> &flags, Span user) {
   return readTorchList(list.placedAt(user), invocation_.torch, firstListUser_);
 }
 
+std::vector<Text> ScriptRun::withTorchFlags(const std::vector<Text> &given) {
+  Value module = py_.lookUp("torch.utils.cpp_extension");
+  std::vector<Text> arguments =
+      toArguments(elementsOf(py_, getAttribute(py_, module, "COMMON_NVCC_FLAGS")), false);
+  arguments.emplace_back(invocation_.torch >= Catalog::builtin().torchUsesCpp20 ? "-std=c++20"
+                                                                                : "-std=c++17");
+  if (const Variables environment = py_.environment(); environment.contains("CC"))
+    appendAll(arguments, std::vector<Text>{"-ccbin", environment.at("CC")});
+  appendAll(arguments, given);
+  return arguments;
+}
+
 ArchRequest ScriptRun::readFlags(const TorchExtension &extension, const Values &flags,
                                  std::shared_ptr<const CompileOptions> *options,
                                  HostCompiler *compiler) {
@@ -110,13 +127,7 @@ ArchRequest ScriptRun::readFlags(const TorchExtension &extension, const Values &
                   : listedImages(listIgnoresFlags ? std::vector<Text>() : given, extension.place);
 
   std::vector<Text> arguments = extension.sharedFlags;
-  appendAll(arguments,
-            toArguments(elementsOf(py_, getAttribute(py_, module, "COMMON_NVCC_FLAGS")), false));
-  arguments.emplace_back(invocation_.torch >= Catalog::builtin().torchUsesCpp20 ? "-std=c++20"
-                                                                                : "-std=c++17");
-  if (const Variables environment = py_.environment(); environment.contains("CC"))
-    appendAll(arguments, std::vector<Text>{"-ccbin", environment.at("CC")});
-  appendAll(arguments, given);
+  appendAll(arguments, withTorchFlags(given));
   NvccCommand command = readNvccCommand(arguments, py_.directory().str(), py_.environment(),
                                         invocation_.toolkit, files_, listed);
   if (options)
@@ -145,14 +156,11 @@ void ScriptRun::addExtension(const TorchExtension &given) {
       }
     }
   }
-  auto isCuda = [](const std::string &path) {
-    return isCudaSource(path) || path.ends_with(".cuh");
-  };
   const std::string name = given.name.str() == std::string(1, Text::hole) ? "an unnamed extension"
                                                                           : given.name.display();
   if (sourceDoubt)
     noteUnresolved(*sourceDoubt, concat("not every source of ", name, " is known"));
-  if (std::ranges::none_of(paths, isCuda) && !extension.hasInlineSource &&
+  if (std::ranges::none_of(paths, isCudaForTorch) && !extension.hasInlineSource &&
       !(sourceDoubt && !extension.nvccFlags.empty()))
     return;
 
@@ -162,9 +170,16 @@ void ScriptRun::addExtension(const TorchExtension &given) {
   if (extension.deviceLinkFlags && options->relocatable)
     target.deviceLink = {extension.place,
                          readFlags(extension, *extension.deviceLinkFlags, nullptr)};
-  if (DoubtRef patch = findPatch(py_)) {
+  std::optional<std::map<std::string, NvccCommand>> rewritten;
+  if (const std::map<std::string, Value> patches = findPatches(py_); !patches.empty()) {
+    const auto &[patched, patch] = *patches.rbegin();
+    if (patched == ninjaWriterName && !patch.presenceDoubt() && target.request.isKnown() &&
+        !extension.isLoaded && !target.deviceLink && !sourceDoubt)
+      rewritten = commandsOfNinjaWriter(patch, extension, paths);
     target.request = {};
-    target.request.addDoubt(patch);
+    target.request.addDoubt(std::make_shared<Doubt>(Doubt{
+        .place = patch.origin(),
+        .reason = concat("the script replaces torch's ", patched, ", which writes nvcc's flags")}));
   }
 
   std::vector<Text> hostArguments = extension.sharedFlags;
@@ -173,12 +188,21 @@ void ScriptRun::addExtension(const TorchExtension &given) {
       readNvccCommand(hostArguments, py_.directory().str(), {}, invocation_.toolkit, files_)
           .options;
   for (const std::string &path : paths) {
-    if (isCuda(path))
-      target.sources.push_back({path, options, presenceDoubts.at(path)});
-    else if (isHostSource(path))
+    if (isHostSource(path))
       target.hostSources.push_back({path, hostOptions});
+    else if (isCudaForTorch(path) && !rewritten)
+      target.sources.push_back({path, options, presenceDoubts.at(path)});
   }
-  addCompilation(std::move(target));
+  if (!rewritten)
+    return addCompilation(std::move(target));
+  // Those with the same list become one row.
+  for (const auto &[path, command] : *rewritten) {
+    target.request = command.request;
+    target.hostCompiler = command.hostCompiler;
+    target.sources = {{path, command.options, presenceDoubts.at(path)}};
+    addCompilation(target);
+    target.hostSources.clear();
+  }
 }
 
 } // namespace cuarch::python

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "Build/Machine/Machine.h"
+#include "Build/NvccCommand.h"
 #include "Script/Python/Operations.h"
 
 /// setup.py, and modules that compile as they run. The language itself is in Script/Python.
 ///
 ///   1. `ScriptRun` evaluates the script, with models of setuptools, torch and the build machine.
 ///   2. Extensions.cpp turns each extension into nvcc's flags; a command starts a child build.
+///      Where the script writes build.ninja itself, NinjaWriter.cpp takes the flags from that.
 ///   3. Variables.cpp finds lists that come to nothing.
 ///
 /// Pyproject.cpp reads scikit-build-core's and cibuildwheel's settings.
@@ -108,11 +110,21 @@ private:
   // Extensions.cpp
   void addExtension(const TorchExtension &extension);
   std::vector<Text> toArguments(const Values &flags, bool split);
+  std::vector<Text> withTorchFlags(const std::vector<Text> &given);
   ArchRequest readFlags(const TorchExtension &extension, const Values &flags,
                         std::shared_ptr<const CompileOptions> *options,
                         HostCompiler *compiler = nullptr);
   ArchRequest listedImages(const std::vector<Text> &flags, Span user);
   Value torchList();
+
+  // NinjaWriter.cpp
+  void defineNinjaHelpers();
+  Text runNinjaWriter(const Value &writer, const TorchExtension &extension,
+                      const std::vector<std::string> &paths);
+  /// By CUDA source; null where some source's command is not known.
+  std::optional<std::map<std::string, NvccCommand>>
+  commandsOfNinjaWriter(const Value &writer, const TorchExtension &extension,
+                        const std::vector<std::string> &paths);
 
   // Variables.cpp
   void readsVariable(Interpreter &, const std::string &name) override;
@@ -146,6 +158,8 @@ private:
   std::set<const Object *> extensionsBuilt_;
 };
 
+/// Whether torch hands the source to nvcc.
+bool isCudaForTorch(const std::string &path);
 /// One of the lists in rules/python.yaml.
 std::vector<std::string> pythonNames(std::string_view list);
 /// The elements of a list that may be absent, None or a single string.

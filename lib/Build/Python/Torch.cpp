@@ -133,6 +133,7 @@ void ScriptRun::defineCppExtension() {
     py_.define(
         name(member), Needs::Anything,
         [this, isInline](Interpreter &, const Arguments &args) { return load(args, isInline); });
+  defineNinjaHelpers();
   // Scripts patch this module, so it must be there before any path forks.
   py_.lookUp("torch.utils.cpp_extension");
 }
