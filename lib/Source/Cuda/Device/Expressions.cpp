@@ -38,6 +38,8 @@ Value Interpreter::evaluate(const Expr *expression) {
       execute(part);
     return Value::lost();
   }
+  if (const auto *inherited = dyn_cast<CXXInheritedCtorInitExpr>(expression))
+    return evaluateInherited(*inherited);
   Value value = compute(*expression);
   for (const FunctionDecl *callee : implicitCalleesOf(*expression))
     if (state_.isAlive)
@@ -177,6 +179,18 @@ void Interpreter::initialise(Value address, QualType type, const Expr *initialis
   else
     store_.write(state_.contents, address,
                  type->isReferenceType() ? evaluate(initialiser) : load(initialiser));
+}
+
+void Interpreter::copyFields(const CXXRecordDecl *record, Value to, Value from) {
+  record = record ? record->getDefinition() : nullptr;
+  if (!record || record->isUnion() || record->isInvalidDecl())
+    return store_.write(state_.contents,
+                        to.isLocal() ? Value{Value::Kind::Interior, to.number} : to,
+                        store_.summary(state_.contents, from));
+  for (const CXXBaseSpecifier &base : record->bases())
+    copyFields(base.getType()->getAsCXXRecordDecl(), to, from);
+  for (const FieldDecl *field : record->fields())
+    store_.copy(state_.contents, store_.member(to, field), store_.member(from, field));
 }
 
 void Interpreter::assign(Value address, Value value) {
@@ -352,18 +366,23 @@ Value Interpreter::evaluateList(const InitListExpr &list) {
     return list.getNumInits() == 0 ? Value::constant(0) : evaluateParts(list);
   }
   const CXXRecordDecl *record = list.getType()->getAsCXXRecordDecl();
-  if (record && (record->isUnion() || record->getNumBases() > 0))
+  if (record && (record->isUnion() || record->getNumBases() > list.getNumInits()))
     return evaluateParts(list);
   Value object = materialise(list, Value::constant(0));
   evaluate(list.getArrayFiller());
-  if (record)
-    for (auto [field, initialiser] : llvm::zip(record->fields(), list.inits()))
+  ArrayRef<Expr *> initialisers = list.inits();
+  if (record) {
+    for (const CXXBaseSpecifier &base : record->bases())
+      copyFields(base.getType()->getAsCXXRecordDecl(), object,
+                 noteRead(evaluate(initialisers.consume_front())));
+    for (auto [field, initialiser] : llvm::zip(record->fields(), initialisers))
       initialise(store_.member(object, field), field->getType(), initialiser);
-  else
-    for (auto [index, initialiser] : llvm::enumerate(list.inits()))
+  } else {
+    for (auto [index, initialiser] : llvm::enumerate(initialisers))
       if (initialiser)
         initialise(store_.element(object, Value::constant(index)), initialiser->getType(),
                    initialiser);
+  }
   return object;
 }
 

@@ -14,6 +14,8 @@ using namespace clang;
 namespace {
 
 constexpr size_t maxSteps = 600'000;
+/// A search for an instruction is repeated, and a pass has a budget for all. This runs once.
+constexpr size_t maxStepsForWork = 5'000'000;
 constexpr size_t maxCallDepth = 200;
 
 /// Whether a kernel that only called this could not be said to do its work.
@@ -71,7 +73,7 @@ Interpreter::Result Interpreter::run(CallGraph &calls, const FunctionDecl *kerne
 }
 
 bool Interpreter::isFinished() {
-  result_.gaveUp |= !stopped_ && ++result_.steps > maxSteps;
+  result_.gaveUp |= !stopped_ && ++result_.steps > (task_.asksForWork ? maxStepsForWork : maxSteps);
   return stopped_ || result_.gaveUp;
 }
 
@@ -151,6 +153,8 @@ Value Interpreter::enter(const Body &body, Frame callee, llvm::function_ref<void
       const FieldDecl *field = initialiser->getAnyMember();
       if (field)
         initialise(store_.member(frame().self, field), field->getType(), initialiser->getInit());
+      else if (const Type *base = initialiser->getBaseClass())
+        copyFields(base->getAsCXXRecordDecl(), frame().self, evaluate(initialiser->getInit()));
       else
         store_.copy(state_.contents, frame().self, evaluate(initialiser->getInit()));
     }
@@ -182,7 +186,7 @@ void Interpreter::enterBlind(const FunctionDecl *function, SourceRange range, Va
   Link link{frames_.empty() ? nullptr : frame().link.to, function, range};
   enter(body, {.link = link, .self = arguments}, [&] {
     for (const ParmVarDecl *parameter : body.function->parameters())
-      store_.write(state_.contents, local(parameter), arguments);
+      store_.write(state_.contents, local(parameter), Value::derived(arguments));
   });
 }
 
@@ -207,7 +211,12 @@ Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
   if (call.object)
     self = call.object->getType()->isPointerType() ? load(call.object) : evaluate(call.object);
   if (call.callee && isTrivialCopy(*call.callee) && call.arguments.size() == 1) {
-    store_.copy(state_.contents, self, noteRead(evaluate(call.arguments[0])));
+    const Value from = noteRead(evaluate(call.arguments[0]));
+    // What is assigned to may be the base of a larger object.
+    if (constructs)
+      store_.copy(state_.contents, self, from);
+    else
+      copyFields(cast<CXXMethodDecl>(call.callee)->getParent(), self, from);
     if (!self.isLocal())
       noteEffect();
     return self;
@@ -258,6 +267,26 @@ Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
   }
   store_.forget(state_.contents, result.number);
   return value;
+}
+
+Value Interpreter::evaluateInherited(const CXXInheritedCtorInitExpr &site) {
+  const Value self = materialise(site, Value::opaque());
+  const Body &body = ast_.bodyOf(site.getConstructor());
+  ArrayRef<ParmVarDecl *> given = frame().body->function->parameters();
+  if (!body.statement || frames_.size() > maxCallDepth) {
+    for (const ParmVarDecl *parameter : given)
+      assign({Value::Kind::Interior, self.number},
+             store_.summary(state_.contents, local(parameter)));
+    if (!ast_.source().isStandIn(site.getConstructor()->getLocation()))
+      noteEffect();
+    return self;
+  }
+  const Link link{frame().link.to, site.getConstructor(), site.getSourceRange()};
+  enter(body, {.link = link, .self = self}, [&] {
+    for (auto [from, to] : llvm::zip(given, body.function->parameters()))
+      store_.copy(state_.contents, local(to), Value::address(store_.cellOf(from)));
+  });
+  return self;
 }
 
 /// In a lambda, `this` is that of the function in which it is written.

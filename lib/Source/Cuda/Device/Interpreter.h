@@ -137,6 +137,8 @@ private:
   Value test(const clang::Expr *condition);
   bool namesVariable(const clang::Expr &broken);
   void initialise(Value address, clang::QualType type, const clang::Expr *initialiser);
+  /// Copies the fields of one class, and leaves the rest of the object that it is a base of.
+  void copyFields(const clang::CXXRecordDecl *record, Value to, Value from);
   void assign(Value address, Value value);
   Value evaluateReference(const clang::DeclRefExpr &reference);
   Value addressOf(const clang::VarDecl &variable, const clang::Expr &reference);
@@ -155,6 +157,8 @@ private:
 
   // Interpreter.cpp
   Value evaluateCall(const clang::Expr &site, const Call &call);
+  /// Passes the running constructor's arguments on to the one that it inherits.
+  Value evaluateInherited(const clang::CXXInheritedCtorInitExpr &site);
   Value evaluateAsm(const clang::Expr &site, const Call &call);
   /// Whether the callee's body can tell nothing that the task asks.
   bool cannotMatter(const clang::FunctionDecl &callee) const;

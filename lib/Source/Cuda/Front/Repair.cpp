@@ -161,6 +161,16 @@ bool supplyTypename(Tokens &body, SourceLocation place, const Dialect &dialect) 
   at -= at != body.begin() && at[-1].is(tok::kw_template);
   while (at - body.begin() > 2 && at[-1].is(tok::coloncolon) && at[-2].is(tok::identifier))
     at -= 2;
+  // The name may begin with `decltype(...)`.
+  if (at - body.begin() > 2 && at[-1].is(tok::coloncolon) && at[-2].is(tok::r_paren)) {
+    at -= 2;
+    for (int depth = 1; depth > 0 && at - body.begin() > 1;) {
+      --at;
+      depth += at->is(tok::r_paren) - at->is(tok::l_paren);
+    }
+    if ((--at)->isNot(tok::kw_decltype))
+      return false;
+  }
   if (at == body.begin() || at[-1].isOneOf(tok::kw_typename, tok::coloncolon))
     return false;
   body.insert(at, dialect.identifier("typename", at->getLocation()));
