@@ -2,6 +2,7 @@
 #include "Source/Cuda/Device/Interpreter.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/ASTLambda.h>
 
 namespace cuarch::cuda {
 
@@ -24,6 +25,38 @@ const Expr *wrapped(const Expr &expression) {
   if (const auto *parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(&expression))
     return parameter->getReplacement();
   return nullptr;
+}
+
+void addBases(const CXXRecordDecl &record, SmallVectorImpl<const CXXRecordDecl *> &bases) {
+  for (const CXXBaseSpecifier &base : record.bases())
+    if (const CXXRecordDecl *parent = base.getType()->getAsCXXRecordDecl();
+        parent && parent->hasDefinition() && !parent->isEmpty()) {
+      bases.push_back(parent);
+      addBases(*parent, bases);
+    }
+}
+
+/// A field has one cell in an object, which is wrong for a base that is virtual or there twice.
+bool sharesFields(QualType type) {
+  const CXXRecordDecl *record =
+      type->isPointerType() ? type->getPointeeCXXRecordDecl() : type->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition())
+    return false;
+  SmallVector<const CXXRecordDecl *> bases;
+  addBases(*record, bases);
+  return record->getNumVBases() > 0 ||
+         llvm::any_of(bases, [&](const CXXRecordDecl *one) { return llvm::count(bases, one) > 1; });
+}
+
+/// Whether a cast of a field's address may be meant to reach the fields beside it.
+bool reachesFurther(const CastExpr &cast, const ASTContext &context) {
+  auto objectOf = [&](QualType type) { return cast.isGLValue() ? type : type->getPointeeType(); };
+  const QualType from = objectOf(cast.getSubExpr()->getType());
+  const QualType to = objectOf(cast.getType());
+  return !from.isNull() && !to.isNull() &&
+         (from->isScalarType() ||
+          (!from->isDependentType() && !to->isDependentType() &&
+           context.getTypeSizeInCharsIfKnown(to) > context.getTypeSizeInCharsIfKnown(from)));
 }
 
 } // namespace
@@ -64,8 +97,12 @@ Value Interpreter::compute(const Expr &expression) {
     return evaluateMember(*member);
   if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(&expression)) {
     const Expr *base = subscript->getBase()->IgnoreParenImpCasts();
-    Value array = base->getType()->isArrayType() ? evaluate(base) : load(subscript->getBase());
-    return store_.element(array, load(subscript->getIdx()));
+    const bool isArray = base->getType()->isArrayType();
+    const Value start = isArray ? evaluate(base) : load(subscript->getBase());
+    const Value index = load(subscript->getIdx());
+    if (isArray || !start.isLocal())
+      return store_.element(start, index);
+    return index == Value::constant(0) ? start : store_.around(start);
   }
   if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(&expression)) {
     Value value = evaluate(temporary->getSubExpr());
@@ -74,7 +111,10 @@ Value Interpreter::compute(const Expr &expression) {
   if (const auto *list = dyn_cast<InitListExpr>(&expression))
     return evaluateList(*list);
   if (isa<CXXThisExpr>(expression))
-    return frame().self;
+    return captured(nullptr).value_or(isLambdaCallOperator(frame().body->function) ? Value::opaque()
+                                                                                   : frame().self);
+  if (const auto *lambda = dyn_cast<LambdaExpr>(&expression))
+    return evaluateLambda(*lambda);
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr>(expression))
     return materialise(expression, Value::constant(0));
   if (expression.isPRValue() && expression.getType()->isIntegralOrEnumerationType())
@@ -86,26 +126,48 @@ Value Interpreter::compute(const Expr &expression) {
   return evaluateParts(expression);
 }
 
+Value Interpreter::evaluateLambda(const LambdaExpr &lambda) {
+  const Value closure =
+      materialise(lambda, lambda.isInstantiationDependent() ? Value::lost() : Value::opaque());
+  for (auto [field, initialiser] :
+       llvm::zip(lambda.getLambdaClass()->fields(), lambda.capture_inits()))
+    if (initialiser && !initialiser->isTypeDependent())
+      initialise(store_.member(closure, field), field->getType(), initialiser);
+  return closure;
+}
+
+std::optional<Value> Interpreter::captured(const ValueDecl *variable) {
+  const auto *call = dyn_cast<CXXMethodDecl>(frame().body->function);
+  if (!call || !isLambdaCallOperator(call))
+    return std::nullopt;
+  const CXXRecordDecl *closure = call->getParent();
+  for (auto [capture, field] : llvm::zip(closure->captures(), closure->fields())) {
+    if (variable ? !capture.capturesVariable() || capture.getCapturedVar() != variable
+                 : !capture.capturesThis())
+      continue;
+    const Value address = store_.member(frame().self, field);
+    const bool isCopy =
+        capture.getCaptureKind() == LCK_ByCopy || capture.getCaptureKind() == LCK_StarThis;
+    return isCopy ? address : store_.read(state_.contents, address);
+  }
+  return std::nullopt;
+}
+
 Value Interpreter::evaluateParts(const Expr &expression) {
   Value value = expression.isInstantiationDependent() ? Value::lost() : Value::opaque();
-  if (const auto *lambda = dyn_cast<LambdaExpr>(&expression)) {
-    // Its body reads the variables that it captures where they are, unless it declares them.
-    for (const LambdaCapture &capture : lambda->captures())
-      if (lambda->isInitCapture(&capture))
-        declare(*cast<VarDecl>(capture.getCapturedVar()));
-    for (const Expr *copy : lambda->capture_inits())
-      if (const auto *construction = dyn_cast_or_null<CXXConstructExpr>(copy);
-          construction && !construction->getConstructor()->isTrivial())
-        evaluate(copy);
-    return materialise(expression, value);
-  }
   if (expression.containsErrors())
     noteEffect();
   for (const Stmt *child : expression.children()) {
-    if (const auto *part = dyn_cast_or_null<Expr>(child))
-      value = Value::derived(value, store_.summary(state_.contents, evaluate(part)));
-    else
+    const auto *part = dyn_cast_or_null<Expr>(child);
+    if (!part) {
       execute(child);
+      continue;
+    }
+    const Value own = evaluate(part);
+    value = Value::derived(value, store_.summary(state_.contents, own));
+    // What was not understood is a gap, and takes no constant away.
+    if (!expression.isInstantiationDependent())
+      store_.escape(state_.contents, own);
   }
   return materialise(expression, value);
 }
@@ -127,6 +189,7 @@ Value Interpreter::materialise(const Expr &expression, Value value) {
 }
 
 Value Interpreter::load(const Expr *expression) {
+  loaded_ = expression ? expression->IgnoreParens() : nullptr;
   Value value = evaluate(expression);
   if (!expression || !expression->isGLValue() || isObject(expression->getType()))
     return value;
@@ -174,11 +237,13 @@ Value Interpreter::test(const Expr *condition) {
 }
 
 void Interpreter::initialise(Value address, QualType type, const Expr *initialiser) {
-  if (isObject(type))
-    store_.copy(state_.contents, address, noteRead(evaluate(initialiser)));
-  else
-    store_.write(state_.contents, address,
-                 type->isReferenceType() ? evaluate(initialiser) : load(initialiser));
+  if (!isObject(type))
+    return store_.write(state_.contents, address,
+                        type->isReferenceType() ? evaluate(initialiser) : load(initialiser));
+  // A constructor may keep `this`.
+  if (initialiser && address.is(Value::Kind::Address))
+    destination_ = {initialiser->IgnoreImplicit()->IgnoreParenCasts(), address};
+  store_.copy(state_.contents, address, noteRead(evaluate(initialiser)));
 }
 
 void Interpreter::copyFields(const CXXRecordDecl *record, Value to, Value from) {
@@ -208,6 +273,9 @@ Value Interpreter::evaluateReference(const DeclRefExpr &reference) {
     enterPerhaps({function}, reference.getSourceRange());
     return Value::opaque();
   }
+  if (reference.refersToEnclosingVariableOrCapture())
+    if (std::optional<Value> address = captured(named))
+      return *address;
   if (const auto *binding = dyn_cast<BindingDecl>(named); binding && binding->getBinding())
     return evaluate(binding->getBinding());
   const auto *variable = dyn_cast<VarDecl>(named);
@@ -259,13 +327,25 @@ Value Interpreter::evaluateCast(const CastExpr &cast) {
   case CK_LValueToRValue:
     return load(operand);
   case CK_ArrayToPointerDecay:
+    return store_.withinArray(evaluate(operand));
   case CK_BitCast:
   case CK_LValueBitCast: {
-    Value address = evaluate(operand);
-    return address.isLocal() ? Value{Value::Kind::Interior, address.number} : address;
+    const Value address = evaluate(operand);
+    return address.is(Value::Kind::Address) && reachesFurther(cast, context_)
+               ? store_.around(address)
+               : store_.withinArray(address);
   }
-  case CK_PointerToIntegral:
-    return Value::derived(store_.summary(state_.contents, noteRead(evaluate(operand))));
+  case CK_DerivedToBase:
+  case CK_UncheckedDerivedToBase: {
+    const Value address = evaluate(operand);
+    return address.isLocal() && sharesFields(operand->getType()) ? store_.withinArray(address)
+                                                                 : address;
+  }
+  case CK_PointerToIntegral: {
+    const Value address = noteRead(evaluate(operand));
+    store_.escape(state_.contents, address);
+    return store_.summary(state_.contents, address);
+  }
   case CK_Dependent:
     return evaluateParts(cast);
   default:
@@ -283,8 +363,8 @@ Value Interpreter::evaluateUnary(const UnaryOperator &unary) {
   if (unary.isIncrementDecrementOp()) {
     Value address = evaluate(operand);
     Value before = store_.read(state_.contents, address);
-    Value after = combine(unary.isIncrementOp() ? BO_Add : BO_Sub, before, Value::constant(1),
-                          operand->getType());
+    Value after = combine(unary.isIncrementOp() ? BO_Add : BO_Sub, store_.around(before),
+                          Value::constant(1), operand->getType());
     assign(address, converted(after, operand->getType(), context_));
     return unary.isPrefix() ? address : before;
   }
@@ -307,16 +387,22 @@ Value Interpreter::evaluateBinary(const BinaryOperator &binary) {
     evaluate(left);
     return evaluate(right);
   }
+  if (binary.isPtrMemOp()) {
+    const Value object = binary.getOpcode() == BO_PtrMemI ? load(left) : evaluate(left);
+    load(right);
+    return store_.withinArray(object);
+  }
   if (!binary.isAssignmentOp()) {
-    Value first = load(left);
-    return converted(combine(binary.getOpcode(), first, load(right), left->getType()),
-                     binary.getType(), context_);
+    const Value first = store_.around(load(left));
+    return converted(
+        combine(binary.getOpcode(), first, store_.around(load(right)), left->getType()),
+        binary.getType(), context_);
   }
   Value value = load(right);
   Value address = evaluate(left);
   if (binary.isCompoundAssignmentOp())
     value = combine(BinaryOperator::getOpForCompoundAssignment(binary.getOpcode()),
-                    store_.read(state_.contents, address), value, left->getType());
+                    store_.around(store_.read(state_.contents, address)), value, left->getType());
   assign(address, converted(value, left->getType(), context_));
   return address;
 }
@@ -337,9 +423,11 @@ Value Interpreter::evaluateLogical(const BinaryOperator &binary) {
 }
 
 Value Interpreter::evaluateChoice(const ConditionalOperator &choice) {
+  // A choice of variables is one of their values, unless it may be written to.
+  const bool isRead = !isObject(choice.getType()) && (!choice.isGLValue() || &choice == loaded_ ||
+                                                      choice.getType().isConstQualified());
   Value condition = test(choice.getCond());
-  bool byValue = !isObject(choice.getType());
-  auto arm = [&](const Expr *operand) { return byValue ? load(operand) : evaluate(operand); };
+  auto arm = [&](const Expr *operand) { return isRead ? load(operand) : evaluate(operand); };
   if (condition.is(Value::Kind::Constant))
     return evaluate(condition.number ? choice.getTrueExpr() : choice.getFalseExpr());
   Value one;
@@ -347,12 +435,12 @@ Value Interpreter::evaluateChoice(const ConditionalOperator &choice) {
   branch(
       condition, [&] { one = arm(choice.getTrueExpr()); },
       [&] { other = arm(choice.getFalseExpr()); });
-  Value value = Store::merge(one, other, condition);
+  Value value = store_.merge(state_.contents, one, other, condition);
   if (value.is(Value::Kind::Runtime) && one.hasRange() && other.hasRange())
     value =
         Value::between(std::min(one.number, other.number), std::max(one.highest, other.highest));
   value = extremeOf(choice, one, other, context_).value_or(value);
-  if (!choice.isGLValue() || !byValue)
+  if (!choice.isGLValue() || !isRead)
     return value;
   Value address = local(&choice);
   store_.write(state_.contents, address, value);
@@ -375,8 +463,9 @@ Value Interpreter::evaluateList(const InitListExpr &list) {
     for (const CXXBaseSpecifier &base : record->bases())
       copyFields(base.getType()->getAsCXXRecordDecl(), object,
                  noteRead(evaluate(initialisers.consume_front())));
-    for (auto [field, initialiser] : llvm::zip(record->fields(), initialisers))
-      initialise(store_.member(object, field), field->getType(), initialiser);
+    for (const FieldDecl *field : record->fields())
+      if (!field->isUnnamedBitField() && !initialisers.empty())
+        initialise(store_.member(object, field), field->getType(), initialisers.consume_front());
   } else {
     for (auto [index, initialiser] : llvm::enumerate(initialisers))
       if (initialiser)

@@ -5,7 +5,6 @@
 #include "Support/Collections.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/ASTLambda.h>
 
 namespace cuarch::cuda {
 
@@ -54,6 +53,20 @@ bool onlyComputesType(const FunctionDecl &function) {
   const CXXRecordDecl *result = function.getReturnType()->getAsCXXRecordDecl();
   return function.isConstexpr() && result && result->hasDefinition() && result->isEmpty() &&
          !result->isLambda();
+}
+
+bool isThroughPointer(const Expr &site) {
+  const auto *call = dyn_cast<CallExpr>(&site);
+  return call && !call->getDirectCallee() && !call->isInstantiationDependent();
+}
+
+bool mayBeOverridden(const Call &call) {
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+  if (!method || !method->isVirtual() || !call.object)
+    return false;
+  const auto *member = dyn_cast<MemberExpr>(call.function->IgnoreParenImpCasts());
+  return !(member && member->hasQualifier()) &&
+         method->getDevirtualizedMethod(call.object, false) != method;
 }
 
 bool canChange(QualType parameter) {
@@ -171,7 +184,7 @@ Value Interpreter::enter(const Body &body, Frame callee, llvm::function_ref<void
 
   Value result = Value::address(frame().result);
   for (Cell local : frame().locals)
-    store_.forget(state_.contents, local);
+    store_.release(state_.contents, local);
   frames_.pop_back();
   state_.reach = before;
   jumps_ = jumpsBefore;
@@ -207,7 +220,13 @@ Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
     return evaluateAsm(site, call);
   bool isResultUnused = &site == discarded_;
   bool constructs = isa<CXXConstructExpr>(site);
-  Value self = constructs ? materialise(site, Value::opaque()) : Value::opaque();
+  Value self = Value::opaque();
+  if (constructs && &site == destination_.first) {
+    self = std::exchange(destination_, {}).second;
+    store_.write(state_.contents, self, Value::opaque());
+  } else if (constructs) {
+    self = materialise(site, Value::opaque());
+  }
   if (call.object)
     self = call.object->getType()->isPointerType() ? load(call.object) : evaluate(call.object);
   if (call.callee && isTrivialCopy(*call.callee) && call.arguments.size() == 1) {
@@ -250,7 +269,7 @@ Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
     return Value::opaque();
   const Expr *named = call.function ? call.function->IgnoreParenImpCasts() : &site;
   Frame callee{.link = {frame().link.to, call.callee, named->getSourceRange()},
-               .self = isLambdaCallOperator(call.callee) ? lambdaSelf(*call.callee) : self,
+               .self = self,
                .isResultUnused = isResultUnused};
   Value result = enter(*body, std::move(callee), [&] {
     for (auto [argument, parameter] : llvm::zip(arguments, parameters)) {
@@ -260,12 +279,18 @@ Value Interpreter::evaluateCall(const Expr &site, const Call &call) {
         store_.write(state_.contents, local(parameter), argument);
     }
   });
+  // Another function may run in its place.
+  if (isThroughPointer(site) || mayBeOverridden(call)) {
+    arguments.append({isThroughPointer(site) ? evaluate(call.function) : self, result});
+    for (Value address : arguments)
+      store_.escape(state_.contents, address);
+  }
   Value value = constructs ? self : store_.read(state_.contents, result);
   if (!constructs && site.isPRValue() && isObject(site.getType())) {
     value = materialise(site, Value::opaque());
     store_.copy(state_.contents, value, result);
   }
-  store_.forget(state_.contents, result.number);
+  store_.release(state_.contents, result.number);
   return value;
 }
 
@@ -289,24 +314,19 @@ Value Interpreter::evaluateInherited(const CXXInheritedCtorInitExpr &site) {
   return self;
 }
 
-/// In a lambda, `this` is that of the function in which it is written.
-Value Interpreter::lambdaSelf(const FunctionDecl &lambda) const {
-  const DeclContext *writtenIn = lambda.getParent()->getParent();
-  for (const Frame &caller : llvm::reverse(frames_))
-    if (caller.body->function == writtenIn)
-      return caller.self;
-  return Value::opaque();
-}
-
 /// A call whose body is not at hand: its result depends on its arguments, and it may change any
 /// that it can.
 Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
   if (call.function && !call.callee)
-    evaluate(call.function);
+    store_.escape(state_.contents, evaluate(call.function));
   bool isBroken = !call.callee && site.isInstantiationDependent();
   Value result = isBroken ? Value::lost() : Value::opaque();
   SmallVector<Value> changed;
+  // It may write through the pointers that it is given, now or in a later call.
+  const bool keepsPointers = !isBroken && !(call.callee && onlyComputesType(*call.callee));
   if (call.object || isa<CXXConstructExpr>(site)) {
+    if (keepsPointers)
+      store_.escapeHeld(state_.contents, self);
     result = Value::derived(result, store_.summary(state_.contents, self));
     if (const auto *method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
         !method || !method->isConst())
@@ -322,6 +342,8 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
            ? getsOwnMemory
            : getsOtherMemory) = true;
     result = Value::derived(result, store_.summary(state_.contents, value));
+    if (keepsPointers)
+      store_.escapeHeld(state_.contents, value);
     if (!call.callee || (index < call.callee->getNumParams() &&
                          canChange(call.callee->getParamDecl(index)->getType())))
       changed.push_back(value);
@@ -335,6 +357,9 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
     return load(call.arguments[0]);
   state_.isAlive &= call.name != "__builtin_unreachable";
   result_.hasSlightEffect |= state_.isAlive && call.name == "printf";
+  for (Value address : changed)
+    if (keepsPointers && (address != self || call.object))
+      store_.escape(state_.contents, address);
   if (isTrap(call.name)) {
     noteTrap(site.getBeginLoc());
   } else if (!isNoWork(call.name) && !(call.callee && call.callee->isTrivial())) {
@@ -365,6 +390,8 @@ Value Interpreter::evaluateAsm(const Expr &site, const Call &call) {
     if (isa<UnaryOperator>(operand->IgnoreImpCasts())) {
       assign(value, Value::runtime());
       hasOutputs = true;
+    } else {
+      store_.escape(state_.contents, value);
     }
   }
   if (task_.asksForWork && text && text->isOrdinary())

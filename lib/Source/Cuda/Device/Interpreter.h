@@ -125,7 +125,7 @@ private:
   void assume(const clang::Expr *condition, bool holds);
   void jump(Junction &junction);
   void join(Junction &junction);
-  void absorb(State &into, State other, Value chooser) const;
+  void absorb(State &into, State other, Value chooser);
 
   // Expressions.cpp
   /// An address for a glvalue or an object of class type, else a value.
@@ -149,6 +149,9 @@ private:
   Value evaluateLogical(const clang::BinaryOperator &binary);
   Value evaluateChoice(const clang::ConditionalOperator &choice);
   Value evaluateList(const clang::InitListExpr &list);
+  Value evaluateLambda(const clang::LambdaExpr &lambda);
+  /// What the running lambda has captured of a variable, or of `this` for null.
+  std::optional<Value> captured(const clang::ValueDecl *variable);
   Value evaluateParts(const clang::Expr &expression);
   /// The address of a variable or temporary that lives as long as the current frame.
   Value local(const void *owner);
@@ -164,7 +167,6 @@ private:
   bool cannotMatter(const clang::FunctionDecl &callee) const;
   /// Runs functions that may be called through an address, or by a library.
   void enterPerhaps(const Functions &functions, clang::SourceRange range);
-  Value lambdaSelf(const clang::FunctionDecl &lambda) const;
   Value callUnseen(const clang::Expr &site, const Call &call, Value self);
   Value enter(const Body &body, Frame frame, llvm::function_ref<void()> bindParameters);
   void enterBlind(const clang::FunctionDecl *function, clang::SourceRange range, Value arguments);
@@ -188,6 +190,10 @@ private:
   Selection *selection_ = nullptr;
   /// The call whose result the statement being run throws away.
   const clang::Expr *discarded_ = nullptr;
+  /// The last expression whose value was asked for.
+  const clang::Expr *loaded_ = nullptr;
+  /// The constructor call that makes an object in its final place, and that place.
+  std::pair<const clang::Expr *, Value> destination_;
   /// The least foldable of the conditions that the code being run stands under.
   Value control_ = Value::constant(0);
   /// How many conditions that are not constant it stands under.

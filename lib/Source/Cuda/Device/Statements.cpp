@@ -10,6 +10,8 @@ using namespace clang;
 namespace {
 
 constexpr int maxUnrolledTurns = 64;
+/// How often a loop's body is run for its variables to settle.
+constexpr int maxMergedTurns = 8;
 /// After this many steps no more loops are unrolled, so that the rest can still be reached.
 constexpr size_t unrollingSteps = 300'000;
 
@@ -20,6 +22,11 @@ Reach reachUnder(Value test) {
 }
 
 Value lessFoldable(Value one, Value other) { return one.kind < other.kind ? other : one; }
+
+bool takes(const CaseStmt &label, int64_t number, Ast &ast) {
+  return label.getRHS() ? ast.fold(label.getLHS()) <= number && number <= ast.fold(label.getRHS())
+                        : ast.fold(label.getLHS()) == number;
+}
 
 } // namespace
 
@@ -122,9 +129,11 @@ void Interpreter::declare(const VarDecl &variable) {
       if (const VarDecl *holder = binding->getHoldingVar())
         declare(*holder);
   // This stands for every jump out of its block.
-  if (!task_.asksForWork)
-    for (const FunctionDecl *destructor : destructorsOf(variable.getType()))
+  for (const FunctionDecl *destructor : destructorsOf(variable.getType())) {
+    store_.escapeHeld(state_.contents, address);
+    if (!task_.asksForWork)
       enterBlind(destructor, variable.getLocation(), Value::opaque());
+  }
 }
 
 void Interpreter::destroyLocals(const CompoundStmt &block) {
@@ -146,7 +155,7 @@ void Interpreter::destroy(const VarDecl &variable) {
   }
 }
 
-void Interpreter::absorb(State &into, State other, Value chooser) const {
+void Interpreter::absorb(State &into, State other, Value chooser) {
   if (!other.isAlive)
     return;
   if (!into.isAlive) {
@@ -250,6 +259,7 @@ void Interpreter::executeLoop(const Expr *condition, ArrayRef<const Stmt *> body
     execute(conditionVariable);
     return condition ? test(condition) : Value::constant(1);
   };
+  const Contents start = state_.contents;
   Value more = testsFirst ? goesOn() : Value::constant(1);
   for (int turns = 0; more == Value::constant(1) && state_.isAlive; ++turns) {
     if (turns > 0 && (!task_.unrolls || turns > maxUnrolledTurns || result_.steps > unrollingSteps))
@@ -257,9 +267,15 @@ void Interpreter::executeLoop(const Expr *condition, ArrayRef<const Stmt *> body
     turn();
     more = state_.isAlive ? goesOn() : more;
   }
-  // The turns that are left are run as two, each of which may or may not happen. The second sees
-  // whatever the first changed as no longer constant.
-  for (int turns = 0; turns < 2 && state_.isAlive && more != Value::constant(0); ++turns) {
+  // Each turn that is left may or may not happen, and sees what the last changed as no longer
+  // constant. They are run until one changes nothing more.
+  bool isSettled = false;
+  for (int turns = 0; !isSettled && state_.isAlive && more != Value::constant(0); ++turns) {
+    if (turns == maxMergedTurns) {
+      result_.skippedCode = true;
+      break;
+    }
+    const Contents previous = turns > 0 ? state_.contents : Contents();
     bool isEndless = !condition || ast_.fold(condition);
     size_t traps = guardedTraps_;
     size_t jumps = jumps_;
@@ -273,6 +289,7 @@ void Interpreter::executeLoop(const Expr *condition, ArrayRef<const Stmt *> body
         [] {});
     // A kernel that works only where its loop makes no turn does not work.
     state_.isAlive &= !alwaysTraps;
+    isSettled = turns > 0 && !store_.losesMore(start, previous, state_.contents);
     more = state_.isAlive ? goesOn() : more;
   }
 
@@ -297,8 +314,7 @@ void Interpreter::executeSwitch(const SwitchStmt &statement) {
        label = label->getNextSwitchCase()) {
     const auto *numbered = dyn_cast<CaseStmt>(label);
     hasDefault |= !numbered;
-    selection.hasMatch |=
-        isConstant && numbered && ast_.fold(numbered->getLHS()) == selection.value.number;
+    selection.hasMatch |= isConstant && numbered && takes(*numbered, selection.value.number, ast_);
   }
 
   Reach before = state_.reach;
@@ -329,7 +345,7 @@ void Interpreter::executeLabel(const SwitchCase &label) {
     Value value = selection_->value;
     const auto *numbered = dyn_cast<CaseStmt>(&label);
     if (!value.is(Value::Kind::Constant) ||
-        (numbered ? ast_.fold(numbered->getLHS()) == value.number : !selection_->hasMatch))
+        (numbered ? takes(*numbered, value.number, ast_) : !selection_->hasMatch))
       absorb(state_, selection_->entry, value);
   }
   execute(label.getSubStmt());

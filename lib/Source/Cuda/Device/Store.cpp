@@ -1,5 +1,9 @@
 #include "Source/Cuda/Device/Store.h"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include <utility>
+
 namespace cuarch::cuda {
 namespace {
 
@@ -17,7 +21,7 @@ Value Value::derived(Value one, Value other) {
 Cell Store::partOf(Cell parent, uintptr_t key) {
   auto [entry, isNew] = index_.try_emplace({parent, key}, nodes_.size());
   if (isNew) {
-    nodes_.push_back({parent, key, {}});
+    nodes_.push_back({parent, key, nodes_[parent].hasEscaped, {}});
     nodes_[parent].parts.push_back(entry->second);
   }
   return entry->second;
@@ -38,21 +42,46 @@ Value Store::element(Value array, Value index) {
   return {Value::Kind::Interior, array.number};
 }
 
-Value Store::read(const Contents &contents, Value address) const {
-  if (address.is(Value::Kind::Interior))
+Value Store::withinArray(Value address) const {
+  if (!address.isLocal())
+    return address;
+  Cell cell = address.number;
+  while (std::cmp_less(nodes_[cell].key, trackedElements))
+    cell = nodes_[cell].parent;
+  return {Value::Kind::Interior, cell};
+}
+
+Value Store::around(Value address) const {
+  if (!address.is(Value::Kind::Address) || nodes_[address.number].parent == 0)
+    return withinArray(address);
+  return withinArray(Value::address(nodes_[address.number].parent));
+}
+
+const Value *Store::find(const Contents &contents, Cell cell) const {
+  for (; cell != 0; cell = nodes_[cell].parent)
+    if (auto found = contents.find(cell); found != contents.end())
+      return &found->second;
+  return nullptr;
+}
+
+Value Store::read(const Contents &contents, Value address) {
+  if (address.is(Value::Kind::Interior)) {
+    escapeHeld(contents, address);
     return summary(contents, address);
+  }
   if (!address.is(Value::Kind::Address))
     return Value::derived(address);
-  for (Cell cell = address.number; cell != 0; cell = nodes_[cell].parent)
-    if (auto found = contents.find(cell); found != contents.end())
-      return found->second;
-  return Value::opaque();
+  const Value *held = find(contents, address.number);
+  if (!held)
+    return Value::opaque();
+  return nodes_[address.number].hasEscaped ? Value::derived(*held) : *held;
 }
 
 Value Store::summary(const Contents &contents, Value address) const {
   if (!address.isLocal())
     return Value::derived(address);
-  Value value = Value::derived(read(contents, Value::address(address.number)));
+  const Value *held = find(contents, address.number);
+  Value value = held ? Value::derived(*held) : Value::opaque();
   for (Cell part : nodes_[address.number].parts)
     value = Value::derived(value, summary(contents, Value::address(part)));
   return value;
@@ -64,11 +93,43 @@ void Store::forget(Contents &contents, Cell cell) const {
     forget(contents, part);
 }
 
-void Store::write(Contents &contents, Value address, Value value) const {
+void Store::release(Contents &contents, Cell cell) {
+  contents.erase(cell);
+  nodes_[cell].hasEscaped = false;
+  for (Cell part : nodes_[cell].parts)
+    release(contents, part);
+}
+
+void Store::markEscaped(Cell cell) {
+  nodes_[cell].hasEscaped = true;
+  for (Cell part : nodes_[cell].parts)
+    markEscaped(part);
+}
+
+void Store::escape(const Contents &contents, Value address) {
+  address = withinArray(address);
+  if (!address.isLocal() || nodes_[address.number].hasEscaped)
+    return;
+  markEscaped(address.number);
+  escapeHeld(contents, address);
+}
+
+void Store::escapeHeld(const Contents &contents, Value object) {
+  if (!object.isLocal())
+    return;
+  if (auto held = contents.find(object.number); held != contents.end())
+    escape(contents, held->second);
+  for (Cell part : nodes_[object.number].parts)
+    escapeHeld(contents, Value::address(part));
+}
+
+void Store::write(Contents &contents, Value address, Value value) {
+  if (!address.is(Value::Kind::Address) || nodes_[address.number].hasEscaped)
+    escape(contents, value);
   if (!address.isLocal())
     return;
   if (address.is(Value::Kind::Interior))
-    value = Value::derived(summary(contents, address), value);
+    value = Value::derived(read(contents, address), value);
   forget(contents, address.number);
   contents[address.number] = value;
 }
@@ -76,36 +137,61 @@ void Store::write(Contents &contents, Value address, Value value) const {
 void Store::copy(Contents &contents, Value to, Value from) {
   if (to == from)
     return;
-  bool isExact = to.is(Value::Kind::Address) && from.is(Value::Kind::Address);
-  write(contents, to, isExact ? read(contents, from) : summary(contents, from));
-  if (!isExact)
-    return;
+  if (!to.is(Value::Kind::Address) || !from.is(Value::Kind::Address)) {
+    escapeHeld(contents, from);
+    return write(contents, to, summary(contents, from));
+  }
+  write(contents, to, read(contents, from));
   // Copying adds cells, and `to` may lie inside `from`.
   for (Cell part : llvm::to_vector(nodes_[from.number].parts))
-    if (part != to.number && (contents.contains(part) || !nodes_[part].parts.empty()))
+    if (part != to.number &&
+        (contents.contains(part) || nodes_[part].hasEscaped || !nodes_[part].parts.empty()))
       copy(contents, Value::address(partOf(to.number, nodes_[part].key)), Value::address(part));
 }
 
-Value Store::merge(Value one, Value other, Value chooser) {
+Value Store::merge(const Contents &contents, Value one, Value other, Value chooser) {
   if (one == other)
     return one;
-  if (one.isLocal() && other.isLocal() && one.number == other.number)
-    return {Value::Kind::Interior, one.number};
-  // A choice that may be constant may pick the one that is.
+  if (one.isLocal() && withinArray(one) == withinArray(other))
+    return withinArray(one);
+  escape(contents, one);
+  escape(contents, other);
+  // A choice that may be constant may pick the one that is, and two locals may hold the same.
+  if (one.isLocal() && other.isLocal() && chooser.is(Value::Kind::Runtime))
+    return Value::opaque();
   if (!chooser.is(Value::Kind::Runtime) && !one.is(Value::Kind::Lost) &&
       !other.is(Value::Kind::Lost))
     return Value::derived(chooser);
   return Value::derived(Value::derived(one, other), chooser);
 }
 
-void Store::merge(Contents &into, const Contents &other, Value chooser) const {
-  llvm::SmallVector<std::pair<Cell, Value>> added;
+void Store::merge(Contents &into, const Contents &other, Value chooser) {
+  // What only one path declares is out of scope after the join, so no address is lost with it.
+  auto mergeWith = [&](Value own, const Contents &owner, const Value *theirs) {
+    if (theirs && own.isLocal() && withinArray(own) != withinArray(*theirs))
+      escape(owner, own);
+    return theirs ? merge(into, own, *theirs, chooser)
+                  : merge(into, own.isLocal() ? Value::opaque() : own, Value::opaque(), chooser);
+  };
+  llvm::SmallVector<std::pair<Cell, Value>> merged;
   for (const auto &[cell, value] : other)
-    if (!into.contains(cell))
-      added.emplace_back(cell, merge(read(into, Value::address(cell)), value, chooser));
-  for (auto &[cell, value] : into)
-    value = merge(value, read(other, Value::address(cell)), chooser);
-  into.insert(added.begin(), added.end());
+    if (const auto own = into.find(cell); own == into.end() || own->second != value)
+      merged.emplace_back(cell, mergeWith(value, other, find(into, cell)));
+  for (const auto &[cell, value] : into)
+    if (!other.contains(cell))
+      merged.emplace_back(cell, mergeWith(value, into, find(other, cell)));
+  for (const auto &[cell, value] : merged)
+    into[cell] = value;
+}
+
+bool Store::losesMore(const Contents &start, const Contents &before, const Contents &after) const {
+  auto isExact = [&](const Contents &contents, Cell cell) {
+    const Value *held = find(contents, cell);
+    return held && (held->is(Value::Kind::Constant) || held->is(Value::Kind::Address));
+  };
+  return llvm::any_of(llvm::make_first_range(after), [&](Cell cell) {
+    return !isExact(after, cell) && isExact(before, cell) && find(start, cell);
+  });
 }
 
 } // namespace cuarch::cuda

@@ -45,6 +45,16 @@ void addFunctors(QualType type, const Ast &ast, Functions &found) {
       addFunctors(base.getType(), ast, found);
 }
 
+/// Whether the arguments of a base's constructor can come from outside the class.
+bool opensBaseConstructors(const CXXRecordDecl &record) {
+  return !record.hasUserDeclaredConstructor() ||
+         llvm::any_of(record.decls(), [](const Decl *member) {
+           return isa<UsingDecl, UnresolvedUsingValueDecl>(member) &&
+                  cast<NamedDecl>(member)->getDeclName().getNameKind() ==
+                      DeclarationName::CXXConstructorName;
+         });
+}
+
 /// Gathers the members that a stand-in's real counterpart could call.
 class OpenMembers {
 public:
@@ -56,7 +66,7 @@ public:
       if (argument.getKind() == TemplateArgument::Pack)
         add(argument.pack_elements());
       else if (argument.getKind() == TemplateArgument::Type)
-        add(argument.getAsType()->getAsCXXRecordDecl(), /*isBaseOfObject=*/false);
+        add(argument.getAsType()->getAsCXXRecordDecl(), Role::Named);
   }
 
   /// An algorithm works on what its iterators point to, and the stand-ins' are pointers.
@@ -69,14 +79,23 @@ public:
                    algorithm.getTemplateSpecializationArgs()->asArray()))
       if (argument.getKind() == TemplateArgument::Type &&
           isOneOf(parameter->getName(), {"_It", "_Out"}))
-        add(argument.getAsType()->getPointeeCXXRecordDecl(), /*isBaseOfObject=*/false);
+        add(argument.getAsType()->getPointeeCXXRecordDecl(), Role::Named);
   }
 
   Functions found;
 
 private:
-  void add(const CXXRecordDecl *record, bool isBaseOfObject) {
-    if (!record || record->isLambda() || !seen_.insert({record, isBaseOfObject}).second)
+  enum class Role {
+    /// The library is given the class, or one that is derived from it and is never constructed.
+    Named,
+    /// A base whose constructors the derived class inherits.
+    OpenBase,
+    /// A base that gets its arguments from the derived class's constructors.
+    ClosedBase,
+  };
+
+  void add(const CXXRecordDecl *record, Role role) {
+    if (!record || record->isLambda() || !seen_.insert({record, role}).second)
       return;
     const auto *special = dyn_cast<ClassTemplateSpecializationDecl>(record);
     if (ast_.source().isStandIn(record->getLocation())) {
@@ -90,13 +109,25 @@ private:
     record = record->getDefinition();
     if (!record)
       return;
-    const bool isConstructed = isBaseOfObject || !record->isAbstract();
+    const bool isConstructed = role != Role::Named || !record->isAbstract();
     for (const Decl *member : record->decls())
       if (const auto *method = dyn_cast_or_null<CXXMethodDecl>(member->getAsFunction());
-          method && !method->isDefaulted() && isOpen(*method, isConstructed))
+          method && !method->isDefaulted() && isOpen(*method, isConstructed) &&
+          !(role == Role::ClosedBase && takesOwnArguments(*method)))
         found.push_back(method);
+    const Role ofBases = !isConstructed ? Role::Named
+                         : role != Role::ClosedBase && opensBaseConstructors(*record)
+                             ? Role::OpenBase
+                             : Role::ClosedBase;
     for (const CXXBaseSpecifier &base : record->bases())
-      add(classOrTemplateOf(base.getType()), isConstructed);
+      add(classOrTemplateOf(base.getType()), ofBases);
+  }
+
+  /// A derived class's implicit constructors call the others.
+  static bool takesOwnArguments(const CXXMethodDecl &method) {
+    const auto *constructor = dyn_cast<CXXConstructorDecl>(&method);
+    return constructor && !constructor->isDefaultConstructor() &&
+           !constructor->isCopyOrMoveConstructor();
   }
 
   static const CXXRecordDecl *classOrTemplateOf(QualType type) {
@@ -120,7 +151,7 @@ private:
   const Ast &ast_;
   /// It passes its arguments on to a constructor, which may be a template.
   bool forwards_;
-  std::set<std::pair<const CXXRecordDecl *, bool>> seen_;
+  std::set<std::pair<const CXXRecordDecl *, Role>> seen_;
 };
 
 bool canBeDereferenced(const CXXRecordDecl &record, const Ast &ast) {

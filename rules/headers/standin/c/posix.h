@@ -56,6 +56,9 @@ double omp_get_wtime() noexcept;
 
 int backtrace(void **, int);
 char **backtrace_symbols(void *const *, int);
+namespace std {
+using ::fegetround, ::fesetround;
+}
 namespace abi {
 char *__cxa_demangle(const char *, char *, size_t *, int *);
 }

@@ -1,6 +1,7 @@
 // <complex>.
 #pragma once
 #include <standin/c/math.h>
+#include <standin/std/streams.h>
 
 namespace std {
 
@@ -35,5 +36,6 @@ __CUARCH_OF_COMPLEX(complex<_Tp>, sinh) __CUARCH_OF_COMPLEX(complex<_Tp>, cosh)
 __CUARCH_OF_COMPLEX(complex<_Tp>, tanh)
 template <class _Tp, class _Up> complex<_Tp> pow(const complex<_Tp> &, const _Up &);
 template <class _Tp> complex<_Tp> polar(const _Tp &, const _Tp &);
+template <class _Tp> ostream &operator<<(ostream &, const complex<_Tp> &);
 
 } // namespace std

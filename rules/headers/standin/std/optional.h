@@ -34,7 +34,7 @@ template <class _Tp> optional<decay_t<_Tp>> make_optional(_Tp &&);
 
 struct monostate {};
 template <class... _Ts> struct __CUARCH_AT_MOST((sizeof(_Ts) + ... + 32)) variant {
-  variant();
+  constexpr variant() {}
   template <class _Up, class = enable_if_t<(is_convertible_v<_Up, _Ts> || ...)>> variant(_Up &&);
   size_t index() const;
 };
