@@ -1,4 +1,4 @@
-"""Carry a value through each construct of Inputs/carriers.txt, and see that cuarch keeps hold of it.
+"""Carry a value through each construct of Inputs/carriers.txt, and see that it arrives.
 
 An instruction behind a carried input must not be clear, and neither must a store through a carried
 pointer that only newer GPUs make. With --nvcc, an error behind a carried zero must be nvcc's too.

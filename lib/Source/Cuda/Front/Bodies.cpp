@@ -66,6 +66,12 @@ void Ast::parse(FunctionDecl &definition, Written &written) {
 
   size_t before = source_.diagnostics().size();
   forgetBody(definition);
+  // A use of a default argument gives a specialisation's parameters the names of its template's.
+  if (definition.getTemplateSpecializationKind() == TSK_ExplicitSpecialization &&
+      definition.getMinRequiredArguments() < definition.getNumParams())
+    for (ParmVarDecl *parameter : definition.parameters())
+      if (const std::optional<size_t> token = tokenAt(parameter->getLocation()))
+        parameter->setDeclName(outline_.nameAt(*token));
   definition.setLateTemplateParsed(true);
   parseLate_(late);
   definition.setLateTemplateParsed(false);
