@@ -241,6 +241,18 @@ std::optional<Node> Lowering::standardCall(const Expr *code, const cuda::Call &c
   const auto *method = dyn_cast<CXXMethodDecl>(call.callee);
   OverloadedOperatorKind operation = call.callee->getOverloadedOperator();
   bool foreign = isForeign(*call.callee);
+  if (const std::optional<cuda::Call> tie =
+          operation == OO_Equal && foreign && call.object
+              ? cuda::asCall(call.object->IgnoreUnlessSpelledInSource(), ast_)
+              : std::nullopt;
+      tie && tie->name == "tie") {
+    Node assignments{.op = Op::Block};
+    for (auto [index, target] : llvm::enumerate(tie->arguments))
+      assignments.children.push_back(make(
+          Op::Assign, code,
+          nodes(expression(target), elementOf(expression(call.arguments[0]), integer(index)))));
+    return assignments;
+  }
   if (operation == OO_Equal && call.object && (foreign || !method->isUserProvided()))
     return make(
         Op::Assign, code,
@@ -338,6 +350,10 @@ std::optional<Node> Lowering::lambda(const CXXMethodDecl &function, const Expr *
         parameter, i < arguments.size() ? initialiser(arguments[i], parameter.getType()) : Node()));
   }
   activeLambdas_.push_back(&function);
+  for (const LambdaCapture &capture : function.getParent()->captures())
+    if (capture.capturesVariable() && capture.getCapturedVar()->isInitCapture())
+      node.children.push_back(
+          wrap(Op::Block, declare(dyn_cast<VarDecl>(capture.getCapturedVar()))));
   copiedLambdas_ += isCopy;
   bool outer = std::exchange(returnsReference_, false);
   node.children.push_back(statement(body));

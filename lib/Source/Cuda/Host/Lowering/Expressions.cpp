@@ -40,6 +40,8 @@ const Expr *withoutWrappers(const Expr *code) {
       code = temporary->getSubExpr();
     else if (const auto *bound = dyn_cast<CXXBindTemporaryExpr>(code))
       code = bound->getSubExpr();
+    else if (const auto *copy = dyn_cast<ArrayInitLoopExpr>(code))
+      code = copy->getCommonExpr()->getSourceExpr();
     else if (const auto *parenthesised = dyn_cast<ParenExpr>(code))
       code = parenthesised->getSubExpr();
   }

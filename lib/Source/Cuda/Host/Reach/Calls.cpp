@@ -297,7 +297,14 @@ DeviceValue FunctionWalker::callOpaque(const Node &node, const FunctionDecl *cal
     inputs = DeviceValue::derived(inputs,
                                   handOver(load(argument), keeps ? reaching.inDoubt() : reaching));
 
+  // A container may keep what it is given.
+  if (node.has(Node::OfContainer) && node[0].op == Op::AddressOf &&
+      llvm::any_of(llvm::drop_begin(arguments), std::mem_fn(&DeviceValue::isOfDevice)))
+    forget(node[0][0], inputs);
+
   DeviceValue result = isStandIn ? inputs : resultOf(node, callee, inputs);
+  if (!isStandIn && owner_.heldDeviceValue_.contains(callee))
+    result = DeviceValue::undecided();
   for (auto [argument, value] : llvm::zip(node.children, arguments)) {
     // A call that was not resolved may take a variable by reference.
     bool mayBeReference = node.has(Node::Broken) && storageOf(argument) && !value.target;

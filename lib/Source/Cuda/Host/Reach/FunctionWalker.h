@@ -125,6 +125,8 @@ private:
   /// Something that rests on `cause` may have been written there.
   void forget(const LValue &location, const DeviceValue &cause = {});
   void forget(const Node &target, const DeviceValue &cause = {});
+  /// A value goes where it is not followed, which may be any variable that was released.
+  void lose(const DeviceValue &value);
   /// Forgets what a later round of a loop may have changed.
   void forgetAssigned(const Node &loop);
 
@@ -186,6 +188,8 @@ private:
   Selection *selection_ = nullptr;
   /// The next value of an unrolled loop's variable.
   std::optional<DeviceValue> element_;
+  /// The variables whose addresses went out of sight.
+  std::vector<LValue> released_;
   /// What cudaGetLastError would give.
   DeviceValue lastError_;
   bool isDamaged_ = false;

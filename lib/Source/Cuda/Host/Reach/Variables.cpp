@@ -1,4 +1,5 @@
 #include "Source/Cuda/Host/Reach/FunctionWalker.h"
+#include "Support/Collections.h"
 #include "Support/Strings.h"
 
 namespace cuarch::host {
@@ -144,6 +145,11 @@ DeviceValue FunctionWalker::addressOf(const Node &node) {
   if (!target) {
     // What is written through this pointer will not be seen.
     forget(node[0]);
+    const Node *whole = &node[0];
+    while (holds(std::array{Op::Field, Op::Index, Op::Element, Op::AddressOf}, whole->op))
+      whole = &(*whole)[0];
+    if (whole->op == Op::Local && whole->declaration)
+      appendNew(released_, LValue{whole->declaration});
     return value;
   }
   if (target->isShared && isConstant(*target->variable) && !isa<ParmVarDecl>(target->variable))
@@ -154,8 +160,10 @@ DeviceValue FunctionWalker::addressOf(const Node &node) {
 }
 
 DeviceValue FunctionWalker::assign(const Node &target, DeviceValue value) {
-  if (value.isOfDevice() && target.declaration)
-    owner_.heldDeviceValue_.insert(target.declaration);
+  // A function that returns a reference stands for what it refers to.
+  const Node &named = target.op == Op::Deref && target[0].op == Op::Call ? target[0] : target;
+  if (value.isOfDevice() && named.declaration)
+    owner_.heldDeviceValue_.insert(named.declaration);
   std::optional<LValue> location = locate(target);
   if (!location || location->isShared)
     value = release(value);
@@ -168,6 +176,10 @@ DeviceValue FunctionWalker::assign(const Node &target, DeviceValue value) {
     consume(target);
     forget(target, value);
   }
+  if ((!location || location->isShared) && anyNode(target, [](const Node &part) {
+        return part.op == Op::Deref || part.op == Op::Index;
+      }))
+    lose(value);
   return value.holdsReference() ? DeviceValue::derived(value) : value;
 }
 
@@ -206,6 +218,12 @@ void FunctionWalker::forget(const Node &target, const DeviceValue &cause) {
   }
 }
 
+void FunctionWalker::lose(const DeviceValue &value) {
+  // Forgetting one may release another.
+  for (size_t next = 0; value.isOfDevice() && next < released_.size(); ++next)
+    forget(LValue(released_[next]), value);
+}
+
 void FunctionWalker::forgetAssigned(const Node &loop) {
   // An index may itself change, so the whole array goes.
   auto forgetWhole = [&](const Node &target) {
@@ -239,8 +257,11 @@ DeviceValue FunctionWalker::release(const DeviceValue &value) {
     Gpus before = std::exchange(state_.gpus, state_.gpus & gpus);
     if (one.callable)
       result = DeviceValue::derived(result, handOver(one, Gpus::all().inDoubt()));
-    if (one.target)
+    if (one.target) {
+      // Arithmetic may lead from one part of a variable to another.
+      appendNew(released_, LValue{one.target->variable, {}, one.target->isShared});
       forget(*one.target);
+    }
     if (one.members)
       for (const auto &[name, member] : *one.members)
         release(member);
