@@ -53,6 +53,7 @@ DeclarationSet
 NameGraph::spread(DeclarationSet seeds,
                   llvm::function_ref<bool(const Declaration &, Name)> leadsOn) const {
   NameSet followed;
+  llvm::BitVector queued(outline_.declarations().size());
   for (std::vector<const Declaration *> work = seeds.members(); !work.empty();) {
     const Declaration *used = work.back();
     work.pop_back();
@@ -61,9 +62,14 @@ NameGraph::spread(DeclarationSet seeds,
       if (users == mentions_.end() || !followed.insert(name).second)
         continue;
       for (const Declaration *user : users->second) {
+        const size_t index = outline_.indexOf(*user);
+        if (queued[index])
+          continue;
         seeds.add(user);
-        if (leadsOn(*user, name))
+        if (leadsOn(*user, name)) {
+          queued.set(index);
           work.push_back(user);
+        }
       }
     }
   }

@@ -14,12 +14,21 @@ namespace __cuarch {
 template <class _Tp> struct Atomic {
   using value_type = _Tp;
   operator _Tp() const;
-  _Tp operator=(_Tp), operator=(_Tp) const, operator++() const, operator++(int) const, operator--() const,
-      operator--(int) const, operator+=(Any) const, operator-=(Any) const, operator|=(Any) const,
-      operator&=(Any) const, operator^=(Any) const;
-  static Method<_Tp> load, exchange, fetch_add, fetch_sub, fetch_and, fetch_or, fetch_xor,
-      fetch_min, fetch_max;
-  static Method<bool> compare_exchange_weak, compare_exchange_strong, is_lock_free;
+  // A kernel is seen to write by the overloads that are not const.
+#define __CUARCH_UPDATES(qualifier)                                                              \
+  _Tp operator=(_Tp) qualifier, operator++() qualifier, operator++(int) qualifier,               \
+      operator--() qualifier, operator--(int) qualifier, operator+=(Any) qualifier,              \
+      operator-=(Any) qualifier, operator|=(Any) qualifier, operator&=(Any) qualifier,           \
+      operator^=(Any) qualifier, exchange(Any, Any = 0) qualifier,                               \
+      fetch_add(Any, Any = 0) qualifier, fetch_sub(Any, Any = 0) qualifier,                      \
+      fetch_and(Any, Any = 0) qualifier, fetch_or(Any, Any = 0) qualifier,                       \
+      fetch_xor(Any, Any = 0) qualifier, fetch_min(Any, Any = 0) qualifier,                      \
+      fetch_max(Any, Any = 0) qualifier;                                                         \
+  bool compare_exchange_weak(_Tp &, Any, Any = 0, Any = 0) qualifier,                            \
+      compare_exchange_strong(_Tp &, Any, Any = 0, Any = 0) qualifier;
+  __CUARCH_UPDATES() __CUARCH_UPDATES(const volatile)
+  static Method<_Tp> load;
+  static Method<bool> is_lock_free;
   static Method<void> store, wait, notify_one, notify_all;
 };
 
