@@ -20,8 +20,8 @@ constexpr size_t maxCallDepth = 200;
 /// Whether a kernel that only called this could not be said to do its work.
 bool isNoWork(StringRef name) {
   return name == "printf" || name == "sync" || name.starts_with("__sync") ||
-         (name.starts_with("__builtin") && !name.starts_with("__builtin_mem")) || name.starts_with("cudaGridDependency") ||
-         name.starts_with("cudaTriggerProgrammatic");
+         (name.starts_with("__builtin") && !name.starts_with("__builtin_mem")) ||
+         name.starts_with("cudaGridDependency") || name.starts_with("cudaTriggerProgrammatic");
 }
 
 bool storesGlobally(StringRef instruction) {
