@@ -7,6 +7,8 @@
 #include "Support/Path.h"
 #include "Support/Strings.h"
 
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
 #include <algorithm>

@@ -174,23 +174,28 @@ void Store::merge(Contents &into, const Contents &other, Value chooser) {
                   : merge(into, own.isLocal() ? Value::opaque() : own, Value::opaque(), chooser);
   };
   llvm::SmallVector<std::pair<Cell, Value>> merged;
-  for (const auto &[cell, value] : other)
-    if (const auto own = into.find(cell); own == into.end() || own->second != value)
+  size_t inBoth = 0;
+  for (const auto &[cell, value] : other) {
+    const auto own = into.find(cell);
+    inBoth += own != into.end();
+    if (own == into.end() || own->second != value)
       merged.emplace_back(cell, mergeWith(value, other, find(into, cell)));
-  for (const auto &[cell, value] : into)
-    if (!other.contains(cell))
-      merged.emplace_back(cell, mergeWith(value, into, find(other, cell)));
+  }
+  if (inBoth < into.size())
+    for (const auto &[cell, value] : into)
+      if (!other.contains(cell))
+        merged.emplace_back(cell, mergeWith(value, into, find(other, cell)));
   for (const auto &[cell, value] : merged)
     into[cell] = value;
 }
 
 bool Store::losesMore(const Contents &start, const Contents &before, const Contents &after) const {
-  auto isExact = [&](const Contents &contents, Cell cell) {
-    const Value *held = find(contents, cell);
+  auto isExact = [](const Value *held) {
     return held && (held->is(Value::Kind::Constant) || held->is(Value::Kind::Address));
   };
-  return llvm::any_of(llvm::make_first_range(after), [&](Cell cell) {
-    return !isExact(after, cell) && isExact(before, cell) && find(start, cell);
+  return llvm::any_of(after, [&](const auto &entry) {
+    return !isExact(&entry.second) && isExact(find(before, entry.first)) &&
+           find(start, entry.first);
   });
 }
 
