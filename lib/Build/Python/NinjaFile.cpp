@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <functional>
+
 namespace cuarch::python {
 namespace {
 
