@@ -299,6 +299,7 @@ Value Interpreter::evaluateInherited(const CXXInheritedCtorInitExpr &site) {
   const Body &body = ast_.bodyOf(site.getConstructor());
   ArrayRef<ParmVarDecl *> given = frame().body->function->parameters();
   if (!body.statement || frames_.size() > maxCallDepth) {
+    result_.skippedCode |= body.statement != nullptr;
     for (const ParmVarDecl *parameter : given)
       assign({Value::Kind::Interior, self.number},
              store_.summary(state_.contents, local(parameter)));
@@ -322,10 +323,11 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
   bool isBroken = !call.callee && site.isInstantiationDependent();
   Value result = isBroken ? Value::lost() : Value::opaque();
   SmallVector<Value> changed;
-  // It may write through the pointers that it is given, now or in a later call.
+  // It may write through the pointers that its arguments hold. An empty result keeps none for
+  // later.
   const bool keepsPointers = !isBroken && !(call.callee && onlyComputesType(*call.callee));
   if (call.object || isa<CXXConstructExpr>(site)) {
-    if (keepsPointers)
+    if (!isBroken)
       store_.escapeHeld(state_.contents, self);
     result = Value::derived(result, store_.summary(state_.contents, self));
     if (const auto *method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
@@ -342,7 +344,7 @@ Value Interpreter::callUnseen(const Expr &site, const Call &call, Value self) {
            ? getsOwnMemory
            : getsOtherMemory) = true;
     result = Value::derived(result, store_.summary(state_.contents, value));
-    if (keepsPointers)
+    if (!isBroken)
       store_.escapeHeld(state_.contents, value);
     if (!call.callee || (index < call.callee->getNumParams() &&
                          canChange(call.callee->getParamDecl(index)->getType())))
